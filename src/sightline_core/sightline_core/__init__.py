@@ -1,0 +1,1 @@
+"""What the three nodes share. Only `sightline_core.ros` needs ROS."""
