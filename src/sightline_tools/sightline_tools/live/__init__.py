@@ -1,0 +1,1 @@
+"""The real nodes, over DDS. These modules need ROS."""

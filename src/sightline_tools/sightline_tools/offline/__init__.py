@@ -1,0 +1,1 @@
+"""Runs the algorithms on recorded input, with no ROS."""

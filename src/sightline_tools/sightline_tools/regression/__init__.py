@@ -1,0 +1,1 @@
+"""Bag regression tests."""
