@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+import difflib
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from sightline_core.files import read_yaml
 
 Size = tuple[int, int]  # Width, height.
 COEFFICIENTS = {'plumb_bob': 5, 'rational_polynomial': 8, 'equidistant': 4}
+KEYS = ('image_width', 'image_height', 'camera_matrix', 'distortion_model', 'distortion_coefficients')
 OPTICAL_TO_BODY = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # Body axes: x forward, y left, z up.
 
 
@@ -143,8 +145,13 @@ def read_calibration(path: Path) -> Camera | None:
     try:
         size = int(document['image_width']), int(document['image_height'])
         k, d = ([float(v) for v in document[key]['data']] for key in ('camera_matrix', 'distortion_coefficients'))
-        return _camera(size, k, str(document.get('distortion_model') or ''), d)
+        # Old files name no model, and mean plumb_bob. Four or eight coefficients could be another's.
+        model = document.get('distortion_model') if len(d) == 5 else document['distortion_model']
+        return _camera(size, k, str(model or ''), d)
     except KeyError as error:
-        raise SightlineError(f'{path}: the key {error} is missing') from None
+        missing = error.args[0]
+        mistyped = difflib.get_close_matches(missing, [key for key in map(str, document) if key not in KEYS], 1, 0.75)
+        cause = unknown('key', mistyped[0], [missing]) if mistyped else f'the key {error} is missing'
+        raise SightlineError(f'{path}: {cause}') from None
     except (TypeError, ValueError, OverflowError) as error:
         raise SightlineError(f'{path}: {error}') from None

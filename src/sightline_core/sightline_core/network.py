@@ -38,7 +38,6 @@ def _session(path: Path, changed_ns: int, provider: str, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads, options.log_severity_level = threads, 1, 4
     options.add_session_config_entry('session.intra_op.allow_spinning', '0')
-    options.add_session_config_entry('session.set_denormal_as_zero', '1')
     providers: list[Any] = (
         [(wanted, {'trt_fp16_enable': True}), PROVIDERS['cuda']] if provider == 'tensorrt' else [wanted]
     )

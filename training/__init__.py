@@ -1,0 +1,1 @@
+"""Training, evaluation and export of every network. Nothing on the vehicle imports this."""

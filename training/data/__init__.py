@@ -1,0 +1,1 @@
+"""Data sets, augmentation and made-up training frames."""

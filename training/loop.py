@@ -1,0 +1,138 @@
+"""The one training loop: CPU or CUDA, one process or many, resumable at any step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import distributed, nn, Tensor
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader, Dataset
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from training.recipe import Batch, Example, Recipe
+from training.weights import load_weights, read_checkpoint, write_checkpoint
+
+SAVE_EVERY_STEPS = 200
+LOG_EVERY_STEPS = 50
+SNAPSHOT_AT = (0.03, 0.15, 0.5)  # Shares of the run. Half-trained segmenters teach the monitor.
+
+
+@dataclass(frozen=True)
+class Run:
+    """How one run is carried out."""
+
+    folder: Path
+    steps: int
+    batch_size: int  # Over all processes.
+    seed: int = 0
+    device: str = 'auto'
+    workers: int = 0
+    mixed_precision: bool = True
+    init: Path | None = None
+
+
+class Examples(Dataset[Example]):
+    """Example number n depends on the seed and on n alone, so a resumed or split run sees the same data."""
+
+    def __init__(self, recipe: Recipe, seed: int) -> None:
+        self.recipe, self.seed = recipe, seed
+
+    def __getitem__(self, index: int) -> Example:
+        return self.recipe.example(np.random.default_rng([self.seed, index]))
+
+
+def _device(choice: str) -> torch.device:
+    if choice == 'cpu' or (choice == 'auto' and not torch.cuda.is_available()):
+        return torch.device('cpu')
+    if not torch.cuda.is_available():
+        raise ValueError('--device cuda was asked for, but torch sees no CUDA device')
+    device = torch.device('cuda', int(os.environ.get('LOCAL_RANK', 0)))
+    torch.cuda.set_device(device)
+    return device
+
+
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is far slower than float32, so only native support counts."""
+    if device.type == 'cuda':
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def _log_pictures(board: SummaryWriter, batch: Batch, step: int) -> None:
+    if 'image' in batch:
+        board.add_images('inputs', batch['image'][:8].flip(-1), step, dataformats='NHWC')
+    for name in ('classes', 'ego'):
+        if name in batch and batch[name].ndim == 3:
+            ids: Tensor = batch[name][:8, None].long()
+            board.add_images(name, (ids * torch.tensor([97, 57, 151]).to(ids).view(1, 3, 1, 1) % 256).byte(), step)
+
+
+def train(recipe: Recipe, run: Run) -> nn.Module:
+    """Train to `run.steps`, going on from the folder's checkpoint if there is one. Returns the network."""
+    device = _device(run.device)
+    rank, processes = int(os.environ.get('RANK', 0)), int(os.environ.get('WORLD_SIZE', 1))
+    if run.batch_size % processes:
+        raise ValueError(f'a batch of {run.batch_size} cannot be shared by {processes} processes')
+    torch.manual_seed(run.seed)
+    network = recipe.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizer = recipe.optimizer(network)
+    checkpoint, done = run.folder / 'last.pt', 0
+    if checkpoint.exists():
+        state = read_checkpoint(checkpoint)
+        if state['network'].keys() != network.state_dict().keys():
+            raise ValueError(f'{run.folder} holds the run of another network; choose another --out')
+        network.load_state_dict(state['network'])
+        optimizer.load_state_dict(state['optimizer'])
+        done = state['step']
+        print(f'resuming {run.folder} at step {done} of {run.steps}; for a fresh run, choose another --out')
+    elif run.init:
+        load_weights(network, run.init)
+
+    model = network.train()
+    if processes > 1:
+        distributed.init_process_group('nccl' if device.type == 'cuda' else 'gloo')
+        model = DistributedDataParallel(network)
+    size = run.batch_size
+    indices = [range(step * size + rank, (step + 1) * size, processes) for step in range(done, run.steps)]
+    batches: DataLoader[Any] = DataLoader(
+        Examples(recipe, run.seed), batch_sampler=indices, num_workers=run.workers, pin_memory=device.type == 'cuda'
+    )
+    board = SummaryWriter(str(run.folder)) if rank == 0 else None
+    mixed = run.mixed_precision and _has_fast_bfloat16(device)
+    bar = tqdm(batches, run.folder.name, total=run.steps, initial=done, disable=rank > 0, mininterval=2)
+    losses = []
+    for step, on_host in enumerate(bar, done + 1):
+        batch = {name: values.to(device, non_blocking=True) for name, values in on_host.items()}
+        for group in optimizer.param_groups:
+            group['lr'] = recipe.learning_rate * recipe.rate_factor((step - 0.5) / run.steps)
+        torch.manual_seed(run.seed * 1_000_003 + step)  # Dropout repeats itself in a resumed run.
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+            output = model(*(batch[name] for name in recipe.inputs))
+        loss = recipe.loss(output, batch)
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+        optimizer.step()
+        losses.append(loss.detach())
+        if board is None:
+            continue
+        if step % LOG_EVERY_STEPS == 0 or step == run.steps:
+            mean, losses = torch.stack(losses).mean().item(), []
+            board.add_scalar('loss', mean, step)
+            bar.set_postfix(loss=f'{mean:.4f}', refresh=False)
+        if step in (round(share * run.steps) for share in SNAPSHOT_AT):
+            write_checkpoint(run.folder / f'step-{step}.pt', network=network.state_dict(), step=step)
+        if step % SAVE_EVERY_STEPS == 0 or step == run.steps:
+            _log_pictures(board, batch, step)
+            write_checkpoint(checkpoint, network=network.state_dict(), optimizer=optimizer.state_dict(), step=step)
+    if board:
+        board.close()
+    if processes > 1:
+        distributed.destroy_process_group()
+    return network.eval()
