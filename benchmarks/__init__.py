@@ -1,0 +1,1 @@
+"""Measurements: the figures in the docs come from here."""
