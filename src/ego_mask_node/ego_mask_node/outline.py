@@ -10,9 +10,11 @@ import numpy as np
 from sightline_core.camera import rescale, Size
 
 SMALLEST_SHARE = 0.003  # Of the picture: smaller patches of body, and smaller holes in it, are noise.
+DOUBTFUL_ODDS = -0.7  # With a drive's edges to check it, what the network half believes is a candidate.
 SPACING_PX = 3
 OFFSETS_PX = np.arange(-20, 20.1, 0.5, dtype=np.float32)
 VOTE_COST = 0.03  # For each pixel and unit of log-odds that the outline moves against the network.
+FAINT_EDGE, CLEAR_EDGE, EDGE_REWARD = 0.06, 0.2, 1.5
 BEND_COST = 0.12  # For each pixel of difference between neighbouring points' offsets.
 
 
@@ -88,7 +90,9 @@ def _snap(
         if edges is not None:
             nx, ny = outwards[free].T[..., None]
             found = cv2.remap(edges, x, y, cv2.INTER_LINEAR)
-            costs -= trust * np.maximum(found[..., 0] * (nx * nx - ny * ny) + found[..., 1] * 2 * nx * ny, 0)
+            across = np.maximum(found[..., 0] * (nx * nx - ny * ny) + found[..., 1] * 2 * nx * ny, 0)
+            # Every clear edge earns about the same, so between two of them the network decides.
+            costs -= trust * (EDGE_REWARD * np.clip((across - FAINT_EDGE) / (CLEAR_EDGE - FAINT_EDGE), 0, 1) + across)
         offsets = cv2.blur(_cheapest_path(costs.astype(np.float32))[:, None], (1, 3))
         points[free] += offsets * outwards[free]
     return points + on_rim[kept] * np.where(contour[kept] == 0, -2, 2), outwards
@@ -98,6 +102,9 @@ def trace(chances: np.ndarray, size: Size, edges: np.ndarray | None = None, trus
     """Outline what the network calls body or border. The edges move it by a few pixels, and add no new part."""
     scene, body, border = cv2.split(chances)
     odds = cv2.resize(np.log((body + border + 0.02) / (scene + 0.02)), size)
-    contours = cv2.findContours(_attached(odds > 0), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    blocked = _attached(odds > (0 if edges is None else DOUBTFUL_ODDS))
+    if edges is not None and blocked[-1].mean() > 0.1:
+        blocked[-2:] = 1  # Lets the outline follow a bonnet's edge on, where the network has lost it.
+    contours = cv2.findContours(blocked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     snapped = [_snap(contour[:, 0], odds, edges, trust) for contour in contours if len(contour) > 20]
     return Outline(size, [s[0] for s in snapped], [s[1] for s in snapped], cv2.resize(border - body, size) > 0)

@@ -32,7 +32,7 @@ def _camera(camera: CameraSetup, label_topics: list[str], alone: bool) -> list[s
         ),
         '    ego: {}  # Masks the body, and notices a moved camera.',
         '    quality: {threshold: 0.5}  # A predicted mIoU under this is a failure.',
-        f'    {off}lanes: {{}}  # For forward cameras. Add mount_height_m and mount_pitch_deg if there is no /tf_static.',
+        f'    {off}lanes: {{}}  # For forward cameras. With no /tf_static, add mount_height_m, mount_pitch_deg.',
     ]
 
 

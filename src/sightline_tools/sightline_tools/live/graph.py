@@ -59,7 +59,7 @@ def node_specs(vehicle: Vehicle, state_dir: str, namespace: str = '/sightline') 
 
 
 def playback_environment() -> dict[str, str]:
-    """Return what a replay adds to the environment: recorded frames stay on this machine, and large ones get through."""
+    """Return what a replay adds to the environment, so that its frames stay on this machine and get through."""
     wanted = {
         'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST',
         'FASTRTPS_DEFAULT_PROFILES_FILE': str(bringup_folder('dds') / 'fastdds.xml'),
