@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 import os
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,7 +16,9 @@ from sightline_tools.inputs.media import pictures_in
 
 CLIPS = ('udacity-trees', 'udacity-highway', 'dashcam-sun', 'dashcam-rain', 'dashcam-night')
 CLIP_FPS = 25.0
+T = TypeVar('T')
 Timed = tuple[float, np.ndarray]
+Row = tuple[object, ...]
 
 
 def data(*parts: str) -> Path:
@@ -41,10 +44,15 @@ def folder(*parts: str) -> list[np.ndarray]:
     return [cv2.imread(str(path)) for path in pictures_in(data(*parts))]
 
 
+def looped(items: Sequence[T], index: int) -> T:
+    """Play forward and back, so that a short drive lasts with no cut."""
+    period = 2 * len(items) - 2
+    return items[min(index % period, period - index % period)]
+
+
 def forward_and_back(frames: Sequence[np.ndarray], fps: float, duration_s: float) -> Iterator[Timed]:
-    period = 2 * len(frames) - 2
     for index in range(round(duration_s * fps) + 1):
-        yield index / fps, frames[min(index % period, period - index % period)]
+        yield index / fps, looped(frames, index)
 
 
 def shifted(picture: np.ndarray, right_px: float, down_px: float) -> np.ndarray:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks import drives
-from benchmarks.drives import Timed
+from benchmarks.drives import Row, Timed
 from ego_mask_node import Alignment, EgoMonitor
 from sightline_core.camera import Camera
 from sightline_core.frame import Frame
@@ -19,7 +19,6 @@ from training.evaluation.ego import ego_iou, evaluate
 
 FPS, MOVE_AT_S = 5.0, 6.0
 RIGS = {'pinhole': Rig((960, 540)), 'fisheye': Rig.surround((960, 720))}
-Row = tuple[object, ...]
 
 
 def drive(frames: Iterable[Timed], camera: Camera | None = None) -> tuple[EgoMonitor, list[tuple[float, Alignment]]]:

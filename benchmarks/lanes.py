@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks import drives
-from benchmarks.drives import Timed
+from benchmarks.drives import Row, Timed
 from lane_deglaze_node import LaneMonitor, LaneParameters, Lanes
 from sightline_core.frame import Frame
 from sightline_tools.simulator import Drive, Rig, Scenario
@@ -19,7 +19,6 @@ from training.evaluation.lanes import count_matches, evaluate, f1
 
 MODES = ('none', 'fill', 'fill_flow', 'layers')
 SETTLED_S = 3.0
-Row = tuple[object, ...]
 
 
 def run(frames: Sequence[Timed], mode: str = 'layers') -> list[Lanes]:

@@ -25,6 +25,12 @@ def resize(maps: Tensor, size: torch.Size | tuple[int, ...]) -> Tensor:
     return functional.interpolate(maps, size=tuple(size), mode='bilinear', align_corners=False)
 
 
+def log_chances(logits: Tensor) -> Tensor:
+    """Log-softmax over the channels. onnxruntime's own is several times slower on so few of them."""
+    shifted = logits - logits.amax(1, keepdim=True).detach()
+    return shifted - shifted.exp().sum(1, keepdim=True).log()
+
+
 class ImageInput(nn.Module):
     """Turns BGR bytes, as OpenCV holds them, into ImageNet-normalised RGB.
 
@@ -40,7 +46,7 @@ class ImageInput(nn.Module):
         self.register_buffer('scale', 1 / torch.tensor([58.395, 57.12, 57.375]).view(1, 3, 1, 1), persistent=False)
 
     def forward(self, image: Tensor) -> Tensor:
-        return (image.flip(3).permute(0, 3, 1, 2).float() - self.mean) * self.scale
+        return (image.permute(0, 3, 1, 2).flip(1).float() - self.mean) * self.scale
 
 
 class Float32Conv(nn.Conv2d):

@@ -6,7 +6,7 @@ import torch
 from torch import nn, Tensor
 from torch.nn import functional
 
-from training.networks.mobile import conv_block, MobileNet, resize
+from training.networks.mobile import conv_block, log_chances, MobileNet, resize
 
 CLASSES = 19
 OPINION_SIZE = (320, 192)
@@ -43,7 +43,7 @@ class Referee(nn.Module):
 
     def _second_opinion(self, image: Tensor, size: torch.Size) -> Tensor:
         with torch.no_grad():
-            return resize(self.opinion(image.flip(2)).float().flip(3), size).log_softmax(1)
+            return log_chances(resize(self.opinion(image.flip(2)).float().flip(3), size))
 
     def forward(self, image: Tensor, labels: Tensor) -> dict[str, Tensor]:
         given = one_hot_shares(labels)
@@ -60,7 +60,7 @@ class Referee(nn.Module):
         pooled = coarse.mean((2, 3), keepdim=True)
         middle = middle + resize(coarse + self.whole(pooled), middle.shape[2:])
         shifts, trust, sharpness = self.belief(fine + resize(middle, fine.shape[2:])).float().split([CLASSES, 1, 1], 1)
-        log_belief = (shifts + trust * given_or_opinion + sharpness.sigmoid() * log_opinion).log_softmax(1)
+        log_belief = log_chances(shifts + trust * given_or_opinion + sharpness.sigmoid() * log_opinion)
         with torch.autocast(image.device.type, enabled=False):
             belief = log_belief.exp()
             errors = (labelled - (belief * given).sum(1, keepdim=True))[:, 0]

@@ -22,7 +22,8 @@ RARE_SHARE = 0.45  # Of the examples, this many are cut around a rare class.
 
 def classes_and_confidence(logits: Tensor, size: tuple[int, int]) -> tuple[Tensor, Tensor]:
     """Return a segmenter's outputs: class ids at `size` (width, height), and the winning softmax chance."""
-    return resize(logits, size[::-1]).argmax(1).to(torch.uint8), logits.softmax(1).amax(1)
+    ids = resize(logits, size[::-1]).permute(0, 2, 3, 1).argmax(3).to(torch.uint8)
+    return ids, 1 / (logits - logits.amax(1, keepdim=True)).exp().sum(1)
 
 
 class Segmenter(Recipe):

@@ -157,7 +157,7 @@ class EgoMonitor(Algorithm[EgoResult]):
             return Finding.BODY_LOST if self._body_is_gone(reference, seen) else Finding.UNCLEAR, None
         excess = max(
             match.shift_px / reference.size[1] / self.parameters.max_shift,
-            np.linalg.norm(match.turn_deg) / self.parameters.max_angle_deg,
+            float(np.linalg.norm(match.turn_deg)) / self.parameters.max_angle_deg,
         )
         if excess > 1 and match.distinct:
             return Finding.MOVED, match

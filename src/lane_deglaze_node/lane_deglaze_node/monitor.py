@@ -109,7 +109,7 @@ class LaneMonitor(Algorithm[Lanes]):
         if len(own) < 2:
             return
         ends = [np.column_stack([points[[len(points) // 4, -1]], [1, 1]]) for points in own]
-        x, y, w = np.cross(*(np.cross(*pair) for pair in ends))
+        x, y, w = np.cross(np.cross(*ends[0]), np.cross(*ends[1]))
         if w and 0 < x / w < 1 and 0 < y / w < 0.85:
             point = np.array([x, y]) / w
             self._vanishing = point if self._vanishing is None else 0.8 * self._vanishing + 0.2 * point

@@ -16,18 +16,18 @@ FORMATS = ('JPEG', 'PNG', 'WEBP', 'BMP', 'TIFF', 'PPM')
 
 def identify(data: memoryview) -> tuple[str, Size]:
     """Return the format and the size. The bytes decide: drivers write all sorts of things into `format`."""
-    content = bytes(data)
+    file = io.BytesIO(content := bytes(data))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter('ignore')
-            picture = Image.open(io.BytesIO(content), formats=FORMATS)
+            picture = Image.open(file, formats=FORMATS)
     except Image.DecompressionBombError:
         raise BadFrameError('the picture is larger than the limit') from None
     except Exception:  # Pillow's parsers raise many kinds on damaged headers.
         raise BadFrameError(f'{len(content)} bytes that are no JPEG or PNG picture, or a corrupt one') from None
     is_jpeg = picture.format in ('JPEG', 'MPO')
     # OpenCV fills in the rest of a cut JPEG with grey, and reports success.
-    if is_jpeg and content.rfind(b'\xff\xd9') < picture.fp.tell():
+    if is_jpeg and content.rfind(b'\xff\xd9') < file.tell():
         raise BadFrameError('corrupt JPEG: it is cut short')
     return 'JPEG' if is_jpeg else str(picture.format), picture.size
 

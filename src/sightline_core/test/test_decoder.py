@@ -27,7 +27,7 @@ def test_every_encoding_gives_the_picture_at_any_size_padding_and_byte_order(enc
         assert np.abs(small.mean((0, 1)) - wanted.mean((0, 1))).max() < 5
 
 
-@pytest.mark.parametrize('encoding', ['rgb8', 'rgba8', 'bgra8', 'mono8', 'bayer_rggb8', 'bayer_gbrg8', 'bayer_grbg8'])
+@pytest.mark.parametrize('encoding', ['rgb8', 'rgba8', 'bgra8', 'mono8', 'bayer_rggb8', 'bayer_gbrg8', 'bayer_bggr8'])
 def test_it_agrees_with_cv_bridge(encoding):
     bridge, messages = pytest.importorskip('cv_bridge'), pytest.importorskip('sensor_msgs.msg')
     packet = encode(ramp(64, 48), encoding)

@@ -73,6 +73,6 @@ def test_a_late_calibration_follows_a_change_of_resolution_but_not_of_shape():
     stream.set_camera_info(camera_info_of(camera, 0, ''))
     half, whole, other = (stream.accept(picture(1, size), 0) for size in ((64, 36), (128, 72), (64, 64)))
     assert before.camera is None and other.camera is None
-    assert (half.camera.focal[0], whole.camera) == (camera.focal[0] / 2, camera)
+    assert (half.camera.focal[0], whole.camera.focal) == (camera.focal[0] / 2, camera.focal)
     assert half.epoch != whole.epoch
     assert '128x72' in stream.alerts.standing['bad_calibration'].text

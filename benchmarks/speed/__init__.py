@@ -1,0 +1,1 @@
+"""How fast Sightline is through each of its interfaces."""
