@@ -70,7 +70,7 @@ def glaze_shape(size: tuple[int, int], kind: int) -> np.ndarray:
         np.exp(-(((y + 0.08 - 0.3 * np.abs(x)) / 0.06) ** 2) - (x / 0.6) ** 4),
         sum(1 / (1 + ((x - at) / 0.13) ** 2 + (y / 0.11) ** 4) for at in (-0.3, 0.35)),
     )
-    return np.repeat((200 * shapes[kind % len(shapes)])[..., None], 3, 2).astype(np.float32)
+    return np.repeat(200 * np.atleast_3d(shapes[kind % len(shapes)]), 3, 2).astype(np.float32)
 
 
 def glazed(picture: np.ndarray, layer: np.ndarray, time_s: float) -> np.ndarray:

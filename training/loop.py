@@ -99,7 +99,7 @@ def train(recipe: Recipe, run: Run) -> nn.Module:
         distributed.init_process_group('nccl' if device.type == 'cuda' else 'gloo')
         model = DistributedDataParallel(network)
     size = run.batch_size
-    indices = [range(step * size + rank, (step + 1) * size, processes) for step in range(done, run.steps)]
+    indices = [list(range(step * size + rank, (step + 1) * size, processes)) for step in range(done, run.steps)]
     batches: DataLoader[Any] = DataLoader(
         Examples(recipe, run.seed), batch_sampler=indices, num_workers=run.workers, pin_memory=device.type == 'cuda'
     )

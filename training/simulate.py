@@ -37,7 +37,7 @@ def _scenario(seed: int) -> Scenario:
 
 
 def write(folder: Path, seeds: range) -> None:
-    for name in ('images', 'ego'):
+    for name in ('images', 'ego', 'classes'):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for seed in trange(seeds.start, seeds.stop, desc=folder.name):
         drive = Drive(_scenario(seed))
@@ -45,6 +45,7 @@ def write(folder: Path, seeds: range) -> None:
             truth, stem = drive.render(time_s), f'{seed}-{index}'
             cv2.imwrite(str(folder / 'images' / f'{stem}.jpg'), truth.image)
             cv2.imwrite(str(folder / 'ego' / f'{stem}.png'), truth.ego)
+            cv2.imwrite(str(folder / 'classes' / f'{stem}.png'), truth.classes)
             if abs(drive.rig.yaw_deg) < 45:
                 rows = (' '.join(f'{value:.1f}' for value in line.ravel()) for line in truth.lines.values())
                 (folder / 'images' / f'{stem}.lines.txt').write_text('\n'.join(rows) + '\n')

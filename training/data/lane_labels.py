@@ -19,7 +19,8 @@ def _vanishing_point(mask: np.ndarray) -> np.ndarray | None:
     along = ends[:, 1] - ends[:, 0]
     ends = ends[np.abs(along[:, 1]) > 0.12 * np.abs(along[:, 0])][:30]
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    lines = np.cross(*(np.column_stack([ends[:, end], np.ones(len(ends))]) for end in (0, 1))) / lengths[:, None]
+    first, last = (np.column_stack([ends[:, end], np.ones(len(ends))]) for end in (0, 1))
+    lines = np.cross(first, last) / lengths[:, None]
     pairs = np.array([(a, b) for a, b in combinations(lines, 2) if abs(a[0] * b[1] - a[1] * b[0]) > 0.3])
     if not len(pairs):
         return None

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from training.data.folders import existing, id_map, read_lines_txt
-from training.data.samples import BODY, BORDER, IGNORE, read_picture, Sample, SCENE
+from training.data.samples import BODY, BORDER, IGNORE, Label, read_picture, Sample, SCENE
 
 # Cityscapes' label ids in the order of their train ids; then its ego vehicle and its rectification border.
 CITYSCAPES_IDS = (7, 8, 11, 12, 13, 17, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 31, 32, 33)
@@ -97,6 +97,6 @@ def tusimple(root: Path, split: str) -> list[Sample]:
                 lanes = [
                     np.array([p for p in zip(lane, entry['h_samples']) if p[0] >= 0], float) for lane in entry['lanes']
                 ]
-                labels = {'lanes': partial(list, [lane for lane in lanes if len(lane) > 1])}
+                labels: dict[str, Label] = {'lanes': partial(list, [lane for lane in lanes if len(lane) > 1])}
                 samples.append(Sample(existing(root / entry['raw_file'], path), labels))
     return samples

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 import zlib
 
 import cv2
 import numpy as np
 
+T = TypeVar('T')
 IGNORE = 255
 SCENE, BODY, BORDER = 0, 1, 2
 TRAINING_WIDTH_PX = 832  # Wider frames are shrunk as they load: no network here takes more.
@@ -105,10 +106,14 @@ def having(sources: Sequence[Source], *labels: str) -> list[Source]:
     return [source for source in kept if source.samples]
 
 
+def pick(items: Sequence[T], rng: np.random.Generator) -> T:
+    return items[int(rng.integers(len(items)))]
+
+
 def draw(sources: Sequence[Source], rng: np.random.Generator, evenness: float = 0.5) -> Sample:
     """Pick a sample. At evenness 0 every frame is equally likely, at 1 every source is."""
     if not sources:
         raise ValueError('none of the data has the labels that this recipe learns from')
     weights = np.array([len(source.samples) for source in sources]) ** (1.0 - evenness)
     samples = sources[rng.choice(len(sources), p=weights / weights.sum())].samples
-    return samples[rng.integers(len(samples))]
+    return pick(samples, rng)

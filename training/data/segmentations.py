@@ -12,7 +12,7 @@ from failure_monitor_node.classes import COUNT, resize_ids
 from sightline_core.frame import resize
 from sightline_core.network import Network
 from training.data import damage, warps
-from training.data.samples import draw, having, IGNORE, Labelled, load_small, Source
+from training.data.samples import draw, having, IGNORE, Labelled, load_small, pick, Source
 
 # Classes that segmenters mix up, and that coarser label sets merge.
 ALIKE = ((0, 1), (1, 9), (2, 3), (3, 4), (2, 4), (8, 9), (11, 12), (13, 14), (14, 15), (2, 5), (17, 18), (2, 7))
@@ -48,7 +48,7 @@ def spoiled_frame(
         frame = warps.fisheye(frame, rng.uniform(0.5, 1.25))
     image = damage.recolour(frame.image, rng.random() ** 2, rng)
     for _ in range(rng.choice(3, p=[0.45, 0.45, 0.1]) if kinds else 0):
-        image = kinds[rng.integers(len(kinds))](image, rng.random(), rng)
+        image = pick(kinds, rng)(image, rng.random(), rng)
     return Labelled(image, frame.maps)
 
 
@@ -91,7 +91,7 @@ def any_segmentation(
     """Return ids at `size`: mostly a segmenter's, the last one's above all; or true, or another frame's."""
     kind = rng.random()
     if kind < 0.74:
-        segmenter = segmenters[-1] if kind < 0.5 else segmenters[rng.integers(len(segmenters))]
+        segmenter = segmenters[-1] if kind < 0.5 else pick(segmenters, rng)
         ids = resize_ids(segment(segmenter, frame.image), size)
     else:
         ids = resize_ids((frame if kind < 0.92 else load_small(draw(sources, rng))).maps['classes'], size)

@@ -27,7 +27,9 @@ def add_plane(frame: Labelled, other: np.ndarray, rng: np.random.Generator, ceil
     """Lay paving, or a piece of another picture, in perspective below or above a horizon."""
     width, height = frame.size
     piece = cv2.resize(other[: len(other) * 2 // 3], (TILE, TILE))
-    texture = np.ascontiguousarray(np.rot90(piece, rng.integers(4))) if ceiling or rng.random() < 0.2 else _paving(rng)
+    texture = (
+        np.ascontiguousarray(np.rot90(piece, int(rng.integers(4)))) if ceiling or rng.random() < 0.2 else _paving(rng)
+    )
     x, y = np.meshgrid(np.linspace(-1, 1, width, dtype=np.float32), np.linspace(0, 1, height, dtype=np.float32))
     away = (y - float(rng.uniform(0.2, 0.55))) * (-1 if ceiling else 1)
     reach, turn = float(rng.uniform(30, 110)) / (np.abs(away) + 0.2), float(rng.normal(0, 0.4))

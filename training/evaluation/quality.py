@@ -15,7 +15,7 @@ from failure_monitor_node.classes import frame_miou
 from sightline_core.frame import Frame
 from sightline_core.network import Network
 from training.data import damage
-from training.data.samples import having, Labelled, load, Source
+from training.data.samples import having, Labelled, load, pick, Source
 from training.data.segmentations import segment
 
 THRESHOLD = 0.5
@@ -32,7 +32,7 @@ def frames(sources: Sequence[Source], kinds: Sequence[damage.Damage] = (), every
     for index, sample in enumerate(sample for source in having(sources, 'classes') for sample in source.samples):
         frame = load(sample)
         if kinds and index % every == 0:
-            frame = Labelled(kinds[rng.integers(len(kinds))](frame.image, rng.uniform(0.2, 1), rng), frame.maps)
+            frame = Labelled(pick(kinds, rng)(frame.image, rng.uniform(0.2, 1), rng), frame.maps)
         yield frame
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import timm
 import torch
 from torch import nn, Tensor
@@ -12,7 +14,7 @@ ENCODER = 'mobilenetv4_conv_small.e2400_r224_in1k'
 
 def conv_block(inputs: int, outputs: int, kernel: int = 1, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     """Convolution, batch normalisation, ReLU."""
-    padding = dilation * (kernel // 2)
+    padding = dilation * ((kernel - 1) // 2)
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False),
         nn.BatchNorm2d(outputs),
@@ -64,7 +66,7 @@ class MobileNet(nn.Module):
 
     def __init__(self, outputs: int, pretrained: bool = False) -> None:
         super().__init__()
-        encoder = timm.create_model(ENCODER, pretrained=pretrained)
+        encoder: Any = timm.create_model(ENCODER, pretrained=pretrained)
         for layer in encoder.modules():
             if isinstance(layer, nn.Conv2d) and layer.groups > 1 and (layer.kernel_size[0] > 3 or layer.stride[0] > 1):
                 layer.__class__ = Float32Conv

@@ -27,7 +27,6 @@ class Referee(nn.Module):
         self.opinion = MobileNet(CLASSES).requires_grad_(False)
         self.fine = conv_block(3 * CLASSES + 4, WIDTH)
         self.down = nn.Sequential(conv_block(WIDTH, WIDTH, 2, 2), conv_block(WIDTH, WIDTH, 3))
-        self.down[0][0].padding = (0, 0)
         self.context = nn.Sequential(conv_block(WIDTH, WIDTH, 3, 2), conv_block(WIDTH, WIDTH, 3, dilation=2))
         self.whole = nn.Sequential(nn.Conv2d(WIDTH, WIDTH, 1), nn.ReLU(), nn.Conv2d(WIDTH, WIDTH, 1))
         self.belief = nn.Sequential(conv_block(WIDTH, WIDTH), nn.Conv2d(WIDTH, CLASSES + 2, 1))

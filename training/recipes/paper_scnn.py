@@ -66,7 +66,7 @@ class Scnn(PaperRecipe):
         for slot, line in enumerate(columns, 1):
             points = np.column_stack([line * width, np.arange(height)])[line >= 0].astype(np.int32)
             cv2.polylines(drawn, [points], False, (slot,), max(round(LINE_SHARE * height), 2))
-        return {'image': frame.image, 'slots': drawn, 'exists': (columns >= 0).any(1).astype(np.float32)}
+        return {'image': frame.image, 'slots': drawn, 'exists': np.array(columns.max(1) >= 0, np.float32)}
 
     def loss(self, output: tuple[Tensor, Tensor], batch: Batch) -> Tensor:
         logits, exists = output
