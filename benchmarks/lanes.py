@@ -1,4 +1,4 @@
-"""`python -m benchmarks.lanes [f1|clips|modes|offset]...`: the figures of docs/lanes.md."""
+"""`python -m benchmarks.lanes [f1|clips|modes|offset|scnn]...`: the figures of docs/lanes.md."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ MODES = ('none', 'fill', 'fill_flow', 'layers')
 SETTLED_S = 3.0
 
 
-def run(frames: Sequence[Timed], mode: str = 'layers') -> list[Lanes]:
-    monitor = LaneMonitor(LaneParameters(deglaze=mode))
+def run(frames: Sequence[Timed], mode: str = 'layers', weights: str = '') -> list[Lanes]:
+    monitor = LaneMonitor(LaneParameters(deglaze=mode, weights=weights))
     return [monitor.process(Frame.of(picture, time_s)) for time_s, picture in frames]
 
 
@@ -71,22 +71,27 @@ def _with_glaze(frames: Sequence[Timed], kind: int) -> tuple[list[Timed], np.nda
     return [(time_s, drives.glazed(picture, layer, time_s)) for time_s, picture in frames], layer[..., 0] > 25
 
 
-def _counts(
-    frames: Sequence[Timed], mode: str, truths: Sequence[Sequence[np.ndarray]], scene: np.ndarray
-) -> list[np.ndarray]:
-    return [
-        count_matches([line.points for line in lanes.lines], truth, scene)
-        for lanes, truth, (time_s, _) in zip(run(frames, mode), truths, frames)
-        if time_s >= SETTLED_S
-    ]
+def labelled_f1(mode: str, glazed: bool, weights: str = '') -> float:
+    counts = []
+    for index, (frames, truths, scene) in enumerate(_labelled_drives()):
+        for given in (_with_glaze(frames, kind)[0] for kind in (index, index + 2)) if glazed else [frames]:
+            for lanes, truth, (time_s, _) in zip(run(given, mode, weights), truths, given):
+                if time_s >= SETTLED_S:
+                    counts.append(count_matches([line.points for line in lanes.lines], truth, scene))
+    return f1(counts)
+
+
+def scnn() -> Iterator[Row]:
+    for mode in MODES[:3]:
+        yield mode, labelled_f1(mode, True, 'runs/scnn/lanes.onnx')
 
 
 def modes() -> Iterator[Row]:
     """The clips have no labels, so there the truth is what the detector finds with no glaze."""
-    labelled, videos = list(_labelled_drives()), [_clip(name, 6.5) for name in drives.CLIPS[:4]]
+    videos = [_clip(name, 6.5) for name in drives.CLIPS[:4]]
     plain = [[[line.points for line in lanes.lines] for lanes in run(frames, 'none')] for frames in videos]
     for mode in MODES:
-        errors, harm, kept, glazed_counts, clean_counts = [], [], [], [], []
+        errors, harm, kept = [], [], []
         for kind, (frames, truths) in enumerate(zip(videos, plain)):
             spoiled, where = _with_glaze(frames, kind)
             for lanes, (time_s, given), (_, clean), truth in zip(run(spoiled, mode), spoiled, frames, truths):
@@ -94,11 +99,7 @@ def modes() -> Iterator[Row]:
                     errors.append(_squared_error(lanes, given, clean, where))
                     kept.append(count_matches([line.points for line in lanes.lines], truth, np.ones_like(where)))
             harm += [_squared_error(lanes, p, p) for lanes, (_, p) in zip(run(frames, mode), frames)]
-        for frames, labels, scene in labelled:
-            clean_counts += _counts(frames, mode, labels, scene)
-            for kind in range(4):
-                glazed_counts += _counts(_with_glaze(frames, kind)[0], mode, labels, scene)
-        yield mode, _psnr(errors), f1(kept), f1(glazed_counts), f1(clean_counts), _psnr(harm)
+        yield mode, _psnr(errors), f1(kept), labelled_f1(mode, True), labelled_f1(mode, False), _psnr(harm)
 
 
 def offset() -> Iterator[Row]:
@@ -122,10 +123,11 @@ PARTS = {
         modes,
         ('Mode', 'Glazed area (dB)', 'F1, glazed clips', 'F1, glazed val', 'F1, clean val', 'Clean clips (dB)'),
     ),
+    'scnn': (scnn, ('Mode', 'F1 of runs/scnn, glazed val')),
     'offset': (offset, ('Simulator', 'Mean error', '95th percentile', 'Share of frames measured')),
 }
 
 if __name__ == '__main__':
     cv2.setNumThreads(1)
-    for part in sys.argv[1:] or PARTS:
+    for part in sys.argv[1:] or [name for name in PARTS if name != 'scnn']:
         drives.table(PARTS[part][1], PARTS[part][0]())

@@ -75,24 +75,29 @@ def plot(rows: np.ndarray, path: Path) -> None:
     axes.figure.savefig(path)  # type: ignore[union-attr]
 
 
+def with_built_in(monitor: QualityMonitor, sources: list[Source], plot_file: Path | None) -> None:
+    report('Clean cityscapes/val', *built_in(monitor, frames(sources[:1])))
+    rows, pixels = built_in(monitor, frames(sources, damage.UNSEEN))
+    report('Mix', rows, pixels)
+    if plot_file:
+        plot(rows, plot_file)
+    bent = (warps.fisheye(frame, 1.1) for frame in islice(frames(sources, damage.UNSEEN), 0, None, 3))
+    report('Mix, fisheye-warped', *built_in(monitor, bent))
+    drives.table(('True labels', 'Own: no failure', "Another frame's: failure"), told_apart(monitor, sources))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--outside', type=Path, action='append', default=[], help='an export of another segmenter')
+    parser.add_argument('--outside', type=Path, action='append', default=[], help='judge this export of another segmenter')
     parser.add_argument('--plot', type=Path)
     args = parser.parse_args()
     cv2.setNumThreads(1)
     monitor, sources = QualityMonitor(), read_reference(drives.data(), 'val')
-    report('Clean cityscapes/val', *built_in(monitor, frames(sources[:1])))
-    rows, pixels = built_in(monitor, frames(sources, damage.UNSEEN))
-    report('Mix', rows, pixels)
-    if args.plot:
-        plot(rows, args.plot)
-    bent = (warps.fisheye(frame, 1.1) for frame in islice(frames(sources, damage.UNSEEN), 0, None, 3))
-    report('Mix, fisheye-warped', *built_in(monitor, bent))
+    if not args.outside:
+        with_built_in(monitor, sources, args.plot)
     for path in args.outside:
-        some = islice(frames(sources, damage.UNSEEN), 0, None, 3)
-        report(f'Mix, {path}', judged(monitor, Network(path, 'segmenter'), some))
-    drives.table(('True labels', 'Own: no failure', "Another frame's: failure"), told_apart(monitor, sources))
+        for name, kinds in (('Mix', damage.UNSEEN), ('Clean', ()), ('Rain and haze', (damage.rain, damage.haze))):
+            report(f'{name}, {path}', judged(monitor, Network(path, 'segmenter'), frames(sources, kinds)))
 
 
 if __name__ == '__main__':

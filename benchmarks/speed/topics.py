@@ -108,5 +108,5 @@ def graphs(papers: Path) -> Iterator[Row]:
 
 
 def soak(papers: Path) -> Iterator[Row]:
-    for index, row in enumerate(measure(4, PAPER_SIZE, 'raw', True, 300.0, 6)):
+    for index, row in enumerate(measure(4, SIZES[0], 'raw', True, 300.0, 6)):
         yield f'{5 * index} to {5 * index + 5}', *row

@@ -27,7 +27,7 @@ class Ego(Recipe):
 
     role = 'ego'
     size = (320, 224)
-    steps = 4800
+    steps = 4200
     learning_rate = 1.5e-3
     outputs = ('logits',)
 

@@ -24,7 +24,7 @@ class Glaze(Recipe):
 
     role = 'glaze'
     size = (224, 128)
-    steps = 2500
+    steps = 1800
     outputs = ('light',)
 
     def __init__(self, setup: Setup) -> None:

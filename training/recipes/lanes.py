@@ -48,7 +48,7 @@ class Lanes(Recipe):
 
     role = 'lanes'
     size = (384, 224)
-    steps = 4500
+    steps = 3200
     outputs = ('columns', 'presence')
 
     def __init__(self, setup: Setup) -> None:

@@ -30,7 +30,7 @@ class Monitor(Recipe):
 
     role = 'monitor'
     size = OPINION_SIZE
-    steps = 2200
+    steps = 1800
     learning_rate = 4e-3
     defaults = {'segmenter': 'runs/segmenter/segmenter.onnx', 'others': 'runs/segmenter/snapshots'}
     inputs = ('image', 'labels')

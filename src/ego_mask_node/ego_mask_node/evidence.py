@@ -70,7 +70,7 @@ class Glance:
 def glance(frame: Frame, previous: Glance | None) -> Glance:
     picture = frame.resized(working_size(frame.size))
     grey = cv2.cvtColor(resize(picture, THUMBNAIL), cv2.COLOR_BGR2GRAY).astype(np.float32)
-    level, (low, high) = float(grey.mean()), np.percentile(grey, (2, 99))
+    level, (low, high) = float(grey.mean()), np.sort(grey, None)[[grey.size // 50, -grey.size // 100]]
     usable = bool(level > DARKEST_LEVEL and high - low > LEAST_CONTRAST)
     moving = False
     if previous and usable:

@@ -13,6 +13,7 @@ from sightline_core.camera import Camera, OPTICAL_TO_BODY, rotation
 
 REACH_PX = 36  # Of the search, at working size.
 COARSE_STEP_PX, COARSE_POINTS = 2.5, 120
+FULL_SCORE = 0.9  # With a fit this good nearby, there is no better one further off.
 DISTANCE_COST = 0.002  # For each pixel: along a straight outline, the smallest move that fits is taken.
 TELLING_PX, FEWEST_TELLING = 1.5, 20  # A move is believed on the points that it carries across their own edge.
 NEIGHBOURS = np.array(list(product((0, -1, 1), repeat=3)), float)
@@ -76,9 +77,11 @@ class Matcher:
         return float(scores.max()), turn
 
     def match(self, field: np.ndarray) -> Match:
-        coarse = self._scores(field, self._grid_at, self._few) - DISTANCE_COST * self._distance(self._grid)
-        starts = {(0.0, 0.0, 0.0), tuple(self._grid[coarse.argmax()])}
-        score, turn = max((self._climb(field, np.array(start)) for start in starts), key=lambda pair: pair[0])
+        score, turn = self._climb(field, np.zeros(3))
+        if score < FULL_SCORE:
+            coarse = self._scores(field, self._grid_at, self._few) - DISTANCE_COST * self._distance(self._grid)
+            if (start := self._grid[coarse.argmax()]).any():
+                score, turn = max((score, turn), self._climb(field, start), key=lambda pair: pair[0])
         moved = self._moved(turn)
         telling = np.abs(((moved - self._at) * self._normals).sum(1)) > TELLING_PX
         distinct = False

@@ -22,7 +22,8 @@ from sightline_core.frame import Frame
 from sightline_core.schedule import Schedule
 
 LEARNING_S = 3.0  # Of driving, before the reference is taken.
-SETTLED_S = 10.0  # Of driving, after which the network runs once a second.
+SETTLED_S = 10.0  # Of driving, after which the network runs once a second and the mask changes slowly.
+SETTLED_REFINE_S = 4.0
 DRIVE_MEMORY_S, RECENT_MEMORY_S = 30.0, 1.0
 STILL_WEIGHT = 0.01  # Standing still is no evidence: it only holds the place until the vehicle drives.
 LEAST_BODY_SHARE = 0.01
@@ -117,6 +118,7 @@ class EgoMonitor(Algorithm[EgoResult]):
 
     def _body_if_due(self, frame: Frame) -> EgoBody | None:
         on_schedule = self._publish.due(frame.time_s)
+        self._refine.period_s = 1.0 if self._edges.weight_s < SETTLED_S else SETTLED_REFINE_S
         if not self._votes.weight_s or not (self._refine.due(frame.time_s) or on_schedule):
             return None
         outline = self._outline()

@@ -66,7 +66,7 @@ def _cheapest_path(costs: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(values: np.ndarray, reach: int) -> np.ndarray:
-    wrapped = np.pad(values.astype(np.float32), ((reach, reach), (0, 0)), 'wrap')
+    wrapped = np.concatenate([values[-reach:], values, values[:reach]], dtype=np.float32)
     return cv2.GaussianBlur(wrapped, (1, 2 * reach + 1), 0)[reach:-reach]
 
 
@@ -101,8 +101,9 @@ def _snap(
 def trace(chances: np.ndarray, size: Size, edges: np.ndarray | None = None, trust: float = 1.0) -> Outline:
     """Outline what the network calls body or border. The edges move it by a few pixels, and add no new part."""
     scene, body, border = cv2.split(chances)
-    odds = cv2.resize(np.log((body + border + 0.02) / (scene + 0.02)), size)
-    blocked = _attached(odds > (0 if edges is None else DOUBTFUL_ODDS))
+    coarse, least = np.log((body + border + 0.02) / (scene + 0.02)), 0 if edges is None else DOUBTFUL_ODDS
+    cleaned = np.where(_attached(coarse > least), 1, -1).astype(np.float32) * np.abs(coarse - least)
+    odds, blocked = cv2.resize(coarse, size), (cv2.resize(cleaned, size) > 0).view(np.uint8)
     if edges is not None and blocked[-1].mean() > 0.1:
         blocked[-2:] = 1  # Lets the outline follow a bonnet's edge on, where the network has lost it.
     contours = cv2.findContours(blocked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]

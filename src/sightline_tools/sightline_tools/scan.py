@@ -73,7 +73,8 @@ def _result_file(bag: Path, options: Options, export: int, out: Path) -> Path:
         files += sorted(shared_folder(str(import_module(package).__file__), package, 'weights').glob('*.onnx'))
     stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     vehicle = options.vehicle and load_vehicle(options.vehicle)
-    key = hashlib.sha256(repr((str(bag), stats, options, vehicle, export)).encode(errors='replace')).hexdigest()[:12]
+    causes = str(bag), stats, vehicle, options.only, *options.settings, options.fps, export
+    key = hashlib.sha256(repr(causes).encode(errors='replace')).hexdigest()[:12]
     return out / 'results' / f'{re.sub(r"[^A-Za-z0-9_-]", "_", bag.name)[:80]}-{key}.json'
 
 
