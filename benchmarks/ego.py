@@ -33,8 +33,9 @@ def first(states: list[tuple[float, Alignment]], state: str) -> float:
 
 def single() -> Iterator[Row]:
     yield from evaluate(EgoMonitor().network.path, read_reference(drives.data(), 'val')).items()
-    masks = [drive([(0.0, picture)])[0].body for picture in drives.clip('udacity-highway', 10)]
-    yield 'udacity-highway, share masked', float(np.mean([body.mask.mean() / 255 for body in masks if body]))
+    for name in drives.CLIPS[1:]:  # These show no body.
+        masks = [drive([(0.0, picture)])[0].body for picture in drives.clip(name, 25)]
+        yield f'{name}, share masked', float(np.mean([body.mask.mean() / 255 for body in masks if body]))
 
 
 def _before_and_after(frames: list[Timed], label: np.ndarray) -> tuple[float, float]:
@@ -44,13 +45,16 @@ def _before_and_after(frames: list[Timed], label: np.ndarray) -> tuple[float, fl
     return float(np.mean([ego_iou(body.mask, label) for body in bodies if body])), ego_iou(refined.mask, label)
 
 
-def refined() -> Iterator[Row]:
-    real = {
+def _with_body() -> dict[str, tuple[list[np.ndarray], float]]:
+    return {
         'clips/udacity-trees': (drives.clip('udacity-trees', 5), FPS),
         'glaze/udacity-harder': (drives.folder('glaze', 'udacity-harder'), 1.0),
         'lanes/culane': (drives.folder('lanes', 'culane', 'val'), 1.0),
     }
-    for name, (frames, fps) in real.items():
+
+
+def refined() -> Iterator[Row]:
+    for name, (frames, fps) in _with_body().items():
         label = drives.grey(drives.data(f'{name}.ego.png'))
         yield name, *_before_and_after(list(drives.forward_and_back(frames, fps, 10)), label)
     for name, rig in RIGS.items():
@@ -74,9 +78,9 @@ def moves() -> Iterator[Row]:
                 delays.append(first(states, 'misaligned') - MOVE_AT_S)
                 errors.append(np.abs(np.array([last.yaw_deg, last.pitch_deg, last.roll_deg]) - turn).max())
             yield f'{name}, {axis} 1 deg', max(delays), float(np.max(errors))
-    for name in ('udacity-trees', 'dashcam-sun', 'dashcam-rain', 'dashcam-night'):
+    for name, (real, _) in _with_body().items():
         for way, (right, down) in {'up': (0, -1), 'down': (0, 1), 'right': (1, 0)}.items():
-            played = drives.forward_and_back(drives.clip(name, 5), FPS, 16)
+            played = drives.forward_and_back(real, FPS, 14)
             moved = ((t, drives.shifted(p, *(0.015 * len(p) * (t >= 8) * np.array([right, down])))) for t, p in played)
             yield f'{name}, 1.5% {way}', first(drive(moved)[1], 'misaligned') - 8, ''
 
@@ -90,19 +94,19 @@ def _wiper(picture: np.ndarray, time_s: float) -> np.ndarray:
 
 def unmoved() -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    for name in drives.CLIPS:
-        frames = drives.clip(name, 5)
+    real = {name: frames for name, (frames, _) in _with_body().items()}
+    for name, frames in {**real, **{name: drives.clip(name, 5) for name in drives.CLIPS[1:]}}.items():
         layer = drives.glaze_shape(frames[0].shape[1::-1], 3)
         troubles: list[Callable[[np.ndarray, float], np.ndarray]] = [
             lambda picture, time_s: picture,
-            lambda picture, time_s: cv2.convertScaleAbs(picture, alpha=max(1 - time_s / 14, 0.08)),
+            lambda picture, time_s: cv2.convertScaleAbs(picture, alpha=max(1 - time_s / 10, 0.08)),
             lambda picture, time_s, layer=layer: drives.glazed(picture, layer, time_s),  # type: ignore[misc]
             _wiper,
             lambda picture, time_s: drives.shifted(picture, *rng.normal(0, 0.003 * len(picture), 2)),
         ]
         cells = []
         for trouble in troubles:
-            played = drives.forward_and_back(frames, FPS, 24)
+            played = drives.forward_and_back(frames, FPS, 20)
             states = drive((t, trouble(p, t - 8) if t > 8 else p) for t, p in played)[1]
             aligned = np.mean([alignment.state == 'aligned' for time_s, alignment in states if time_s > 8])
             cells.append('ALARM' if first(states, 'misaligned') < np.inf else f'{aligned:.0%} aligned')

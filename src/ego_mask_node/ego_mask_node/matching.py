@@ -15,7 +15,7 @@ REACH_PX = 36  # Of the search, at working size.
 COARSE_STEP_PX, COARSE_POINTS = 2.5, 120
 FULL_SCORE = 0.9  # With a fit this good nearby, there is no better one further off.
 DISTANCE_COST = 0.002  # For each pixel: along a straight outline, the smallest move that fits is taken.
-TELLING_PX, FEWEST_TELLING = 1.5, 20  # A move is believed on the points that it carries across their own edge.
+TELLING_PX, FEWEST_TELLING = 1.0, 25  # A move is believed on the points that it carries across their own edge.
 NEIGHBOURS = np.array(list(product((0, -1, 1), repeat=3)), float)
 
 
@@ -87,5 +87,6 @@ class Matcher:
         distinct = False
         if telling.sum() >= FEWEST_TELLING:
             there, here = self._scores(field, np.stack([moved, self._at]).astype(np.float32)[:, telling], telling)
-            distinct = bool(there > 0.3 and here < 0.55 * there)
+            # The clearer the edges, the smaller the gain that counts.
+            distinct = bool(there > 0.3 and here < min(0.3 + 0.72 * there, 0.9) * there)
         return Match(score, turn, float(np.sqrt(((moved - self._at) ** 2).sum(1).mean())), distinct)

@@ -12,6 +12,7 @@ from sightline_core.camera import rescale, Size
 SMALLEST_SHARE = 0.003  # Of the picture: smaller patches of body, and smaller holes in it, are noise.
 DOUBTFUL_ODDS = -0.7  # With a drive's edges to check it, what the network half believes is a candidate.
 SPACING_PX = 3
+MARGIN_PX = 12  # The outline runs on beyond the picture, so that it does not bend at the picture's edge.
 OFFSETS_PX = np.arange(-20, 20.1, 0.5, dtype=np.float32)
 VOTE_COST = 0.03  # For each pixel and unit of log-odds that the outline moves against the network.
 FAINT_EDGE, CLEAR_EDGE, EDGE_REWARD = 0.06, 0.2, 1.5
@@ -73,8 +74,7 @@ def _smoothed(values: np.ndarray, reach: int) -> np.ndarray:
 def _snap(
     contour: np.ndarray, odds: np.ndarray, edges: np.ndarray | None, trust: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    limit = np.array(odds.shape[::-1]) - 1
-    on_rim = (contour == 0) | (contour == limit)
+    on_rim = (contour == -MARGIN_PX) | (contour == np.array(odds.shape[::-1]) - 1 + MARGIN_PX)
     free = ~on_rim.any(1)
     kept = (np.arange(len(contour)) % SPACING_PX == 0) | on_rim.all(1) | (free != np.roll(free, 1))
     kept |= free != np.roll(free, -1)
@@ -89,13 +89,13 @@ def _snap(
         costs = -VOTE_COST / 2 * (np.cumsum(votes, 1) - votes / 2) + 0.002 * np.abs(OFFSETS_PX)
         if edges is not None:
             nx, ny = outwards[free].T[..., None]
-            found = cv2.remap(edges, x, y, cv2.INTER_LINEAR)
+            found = cv2.remap(edges, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
             across = np.maximum(found[..., 0] * (nx * nx - ny * ny) + found[..., 1] * 2 * nx * ny, 0)
             # Every clear edge earns about the same, so between two of them the network decides.
             costs -= trust * (EDGE_REWARD * np.clip((across - FAINT_EDGE) / (CLEAR_EDGE - FAINT_EDGE), 0, 1) + across)
         offsets = cv2.blur(_cheapest_path(costs.astype(np.float32))[:, None], (1, 3))
         points[free] += offsets * outwards[free]
-    return points + on_rim[kept] * np.where(contour[kept] == 0, -2, 2), outwards
+    return points, outwards
 
 
 def trace(chances: np.ndarray, size: Size, edges: np.ndarray | None = None, trust: float = 1.0) -> Outline:
@@ -106,6 +106,7 @@ def trace(chances: np.ndarray, size: Size, edges: np.ndarray | None = None, trus
     odds, blocked = cv2.resize(coarse, size), (cv2.resize(cleaned, size) > 0).view(np.uint8)
     if edges is not None and blocked[-1].mean() > 0.1:
         blocked[-2:] = 1  # Lets the outline follow a bonnet's edge on, where the network has lost it.
+    blocked = cv2.copyMakeBorder(blocked, *[MARGIN_PX] * 4, cv2.BORDER_REPLICATE)
     contours = cv2.findContours(blocked, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    snapped = [_snap(contour[:, 0], odds, edges, trust) for contour in contours if len(contour) > 20]
+    snapped = [_snap(contour[:, 0] - MARGIN_PX, odds, edges, trust) for contour in contours if len(contour) > 20]
     return Outline(size, [s[0] for s in snapped], [s[1] for s in snapped], cv2.resize(border - body, size) > 0)
