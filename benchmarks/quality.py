@@ -88,7 +88,9 @@ def with_built_in(monitor: QualityMonitor, sources: list[Source], plot_file: Pat
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--outside', type=Path, action='append', default=[], help='judge this export of another segmenter')
+    parser.add_argument(
+        '--outside', type=Path, action='append', default=[], help='judge this export of another segmenter'
+    )
     parser.add_argument('--plot', type=Path)
     args = parser.parse_args()
     cv2.setNumThreads(1)

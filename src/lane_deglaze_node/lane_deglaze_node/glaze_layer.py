@@ -15,6 +15,8 @@ LOOK_HZ = 5.0
 FEWEST_LOOKS, MOST_LOOKS = 3, 9
 FAINTEST_LEVEL = 4.0  # Grey levels: where a patch ends.
 LEAST_PEAK_LEVEL = 22.0  # A patch that never stays this bright is left alone.
+# At night the own headlights lay a steady pool on the road. Only what is brighter than that can be glaze.
+NIGHT_LEVEL, HEADLIGHTS_LEVEL = 25, 125.0
 
 
 class GlazeLayer:
@@ -39,16 +41,17 @@ class GlazeLayer:
             return
         small = cv2.resize(picture, self._network.size, interpolation=cv2.INTER_LINEAR)
         self._looks.append(self._network(image=small)['light'])
-        self.light = self._steady_light() if self.known else None
+        night = np.median(small[: len(small) // 2 : 4, ::4, 1]) < NIGHT_LEVEL
+        self.light = self._steady_light(HEADLIGHTS_LEVEL if night else LEAST_PEAK_LEVEL) if self.known else None
 
-    def _steady_light(self) -> np.ndarray | None:
+    def _steady_light(self, least_peak: float) -> np.ndarray | None:
         looks = np.array(self._looks)
         levels = np.sort(looks.mean(3), 0)
         steady, typical = levels[len(looks) // 5], levels[len(looks) // 2]
-        if steady.max() < LEAST_PEAK_LEVEL:
+        if steady.max() < least_peak:
             return None
         _, patches = cv2.connectedComponents((typical > FAINTEST_LEVEL).view(np.uint8))
-        glazed = np.isin(patches, patches[steady >= LEAST_PEAK_LEVEL])
+        glazed = np.isin(patches, patches[steady >= least_peak])
         weights = np.arange(1.0, len(looks) + 1)
         light = np.tensordot(weights / weights.sum(), looks, 1)
         # Glaze that has gone must not leave a dark patch behind.

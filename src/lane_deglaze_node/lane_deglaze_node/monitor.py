@@ -97,7 +97,7 @@ class LaneMonitor(Algorithm[Lanes]):
         return self._on_ground(Lanes(self._glazed_share(frame.time_s), lines, restored=restored), frame)
 
     def _detect(self, restored: Restored) -> list[Sighting]:
-        output = self.network(image=restored.picture)
+        output = self.network(image=restored.for_detection())
         seen = sightings(output['columns'], output['presence'], self.parameters.min_confidence)
         if restored.borrowed is None:
             return seen

@@ -15,6 +15,15 @@ class Restored:
     picture: np.ndarray  # At the lane network's size.
     light: np.ndarray | None = None  # What was subtracted, at any size.
     borrowed: np.ndarray | None = None  # 255 where `picture` shows earlier frames.
+    lost: np.ndarray | None = None  # True where the road saturated and could not be brought back.
+
+    def for_detection(self) -> np.ndarray:
+        """Leave the light on around what is lost. The detector reads glare as "hidden", but grey as bare road."""
+        if self.light is None or self.lost is None or not self.lost.any():
+            return self.picture
+        coarse = cv2.resize(self.lost.astype(np.float32), self.light.shape[1::-1], interpolation=cv2.INTER_AREA)
+        kept = self.light * np.minimum(2.5 * cv2.blur(coarse, (7, 7)), 1)[..., None]
+        return cv2.add(self.picture, cv2.resize(kept.astype(np.uint8), self.picture.shape[1::-1]))
 
     @property
     def changes_anything(self) -> bool:
