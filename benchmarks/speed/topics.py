@@ -1,4 +1,4 @@
-"""The real nodes over DDS: ego on every camera, quality and lanes on the front one, all at 30 Hz."""
+"""The real nodes over DDS: ego on every camera, quality and lanes on the front one."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ from sightline_tools.live.processes import running, stop
 from sightline_tools.live.replay import Session
 from sightline_tools.vehicle import CameraSetup, Vehicle, vehicle_document
 
-RATE_HZ, WARM_UP_S = 30, 5.0
+WARM_UP_S = 5.0
 STAMP = struct.Struct('<iI')  # After the four bytes that every serialized message starts with.
 
 
@@ -53,8 +53,9 @@ def _nodes(vehicle: Vehicle, shared_process: bool) -> Iterator[list[subprocess.P
 class Cameras(Session):
     """Publishes the frames, and times the lanes that come back."""
 
-    def __init__(self, names: list[str], size: Size, encoding: str) -> None:
+    def __init__(self, names: list[str], size: Size, encoding: str, rate_hz: int) -> None:
         super().__init__()
+        self._rate_hz = rate_hz
         given = [serialized(replace(packet, frame_id='lens')) for packet in packets(size, encoding)]
         self._wires, self._tick, self._delays_ms = [bytearray(wire) for _, wire in given], 0, list[float]()
         kind = message_class(given[0][0])
@@ -67,17 +68,23 @@ class Cameras(Session):
 
     def play(self, duration_s: float) -> np.ndarray:
         started_s, self._delays_ms = time.monotonic(), []
-        for step in range(round(duration_s * RATE_HZ)):
+        for step in range(round(duration_s * self._rate_hz)):
             self._tick += 1
             for publisher in self.publishers:
                 STAMP.pack_into(wire := looped(self._wires, self._tick), 4, *divmod(time.time_ns(), 10**9))
                 publisher.publish(bytes(wire))
-            self.wait(started_s + (step + 1) / RATE_HZ - time.monotonic())
+            self.wait(started_s + (step + 1) / self._rate_hz - time.monotonic())
         return np.array(self._delays_ms)
 
 
 def measure(
-    count: int, size: Size, encoding: str, shared_process: bool, duration_s: float, stretches: int = 1
+    count: int,
+    size: Size,
+    encoding: str,
+    shared_process: bool,
+    duration_s: float,
+    stretches: int = 1,
+    rate_hz: int = 30,
 ) -> Iterator[Row]:
     """Yield, for each stretch: share of frames with lanes, median and p99 latency, cores, and memory."""
     names = ['front', 'rear', 'left', 'right'][:count]
@@ -85,7 +92,10 @@ def measure(
     vehicle = Vehicle('bench', [cameras[0], *(replace(camera, nodes={'ego': {}}) for camera in cameras[1:])])
     os.environ.update(playback_environment())
     with _nodes(vehicle, shared_process) as started, ros_context([]):
-        source, processes = Cameras(names, size, encoding), [psutil.Process(process.pid) for process in started]
+        source, processes = (
+            Cameras(names, size, encoding, rate_hz),
+            [psutil.Process(process.pid) for process in started],
+        )
         source.watched = {str(process.pid): process for process in started}
         while not (all(p.get_subscription_count() for p in source.publishers) and len(source.play(0.5))):
             source.wait(0.1)
@@ -95,7 +105,7 @@ def measure(
             delays_ms = source.play(duration_s)
             cores = (sum(sum(p.cpu_times()[:2]) for p in processes) - cpu_s) / (time.monotonic() - started_s)
             memory_mb = sum(process.memory_info().rss for process in processes) / 1e6
-            yield len(delays_ms) / duration_s / RATE_HZ, *np.percentile(delays_ms, (50, 99)), cores, memory_mb
+            yield len(delays_ms) / duration_s / rate_hz, *np.percentile(delays_ms, (50, 99)), cores, memory_mb
         source.node.destroy_node()
 
 
@@ -108,5 +118,5 @@ def graphs(papers: Path) -> Iterator[Row]:
 
 
 def soak(papers: Path) -> Iterator[Row]:
-    for index, row in enumerate(measure(4, SIZES[0], 'raw', True, 300.0, 6)):
+    for index, row in enumerate(measure(4, SIZES[0], 'raw', True, 300.0, 6, rate_hz=10)):
         yield f'{5 * index} to {5 * index + 5}', *row

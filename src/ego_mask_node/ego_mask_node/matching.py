@@ -66,7 +66,8 @@ class Matcher:
 
     def _scores(self, field: np.ndarray, places: np.ndarray, which: slice | np.ndarray = slice(None)) -> np.ndarray:
         found = cv2.remap(field, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
-        return found.reshape(len(places), -1) @ self._pulls[which].ravel() / self._worth[which].sum()
+        # `@` would wake OpenBLAS's threads, which then spin on every core.
+        return np.einsum('ij,j', found.reshape(len(places), -1), self._pulls[which].ravel()) / self._worth[which].sum()
 
     def _climb(self, field: np.ndarray, turn: np.ndarray) -> tuple[float, np.ndarray]:
         for step_px in (1.2, 0.8, 0.5, 0.3, 0.15):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 POSITIONS = (-2, -1, 1, 2)
@@ -44,7 +45,7 @@ def _fit(position: int, columns: np.ndarray, presence: np.ndarray) -> Sighting |
     basis, drawn = (np.stack([v**0, v, 0.04 / (v + 0.04), v * v][:terms], 1) for v in (y - y[0], along - y[0]))
     for _ in range(3):
         weighted = basis.T * weights
-        fit = np.linalg.solve(weighted @ basis + 1e-9 * np.eye(terms), weighted @ x)
+        fit = cv2.solve(weighted @ basis + 1e-9 * np.eye(terms), (weighted @ x)[:, None])[1][:, 0]
         agreement = 1 / (1 + ((basis @ fit - x) / STRAY) ** 4)
         weights = presence[rows] * agreement + 1e-6
     points = np.column_stack([drawn @ fit, along])

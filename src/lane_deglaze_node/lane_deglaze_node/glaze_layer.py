@@ -53,7 +53,7 @@ class GlazeLayer:
         _, patches = cv2.connectedComponents((typical > FAINTEST_LEVEL).view(np.uint8))
         glazed = np.isin(patches, patches[steady >= least_peak])
         weights = np.arange(1.0, len(looks) + 1)
-        light = np.tensordot(weights / weights.sum(), looks, 1)
+        light = np.einsum('i,i...', weights / weights.sum(), looks)
         # Glaze that has gone must not leave a dark patch behind.
         light = np.minimum(light, 1.3 * looks[-2:].max(0) + FAINTEST_LEVEL)
         return cv2.convertScaleAbs(light * glazed[..., None])

@@ -45,6 +45,6 @@ class Pace:
                 (last, earlier(x, y, PACES_PER_S[:, None] * step_s, len(grey))),
             )
         )
-        fit = then @ now[0] / (np.linalg.norm(then, axis=1) * np.linalg.norm(now) + 100)
+        fit = (then * now).sum(1) / (np.linalg.norm(then, axis=1) * np.linalg.norm(now) + 100)
         self._fit = FIT_MEMORY * self._fit + (1 - FIT_MEMORY) * fit
         return float(PACES_PER_S[self._fit.argmax()]) if self._fit.max() > LEAST_FIT else None

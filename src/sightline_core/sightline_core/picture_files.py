@@ -12,15 +12,15 @@ from sightline_core.camera import Size
 from sightline_core.errors import BadFrameError
 
 FORMATS = ('JPEG', 'PNG', 'WEBP', 'BMP', 'TIFF', 'PPM')
+# Damaged and huge pictures get our own message. catch_warnings is not safe across threads.
+warnings.filterwarnings('ignore', module=r'PIL\.')
 
 
 def identify(data: memoryview) -> tuple[str, Size]:
     """Return the format and the size. The bytes decide: drivers write all sorts of things into `format`."""
     file = io.BytesIO(content := bytes(data))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter('ignore')
-            picture = Image.open(file, formats=FORMATS)
+        picture = Image.open(file, formats=FORMATS)
     except Image.DecompressionBombError:
         raise BadFrameError('the picture is larger than the limit') from None
     except Exception:  # Pillow's parsers raise many kinds on damaged headers.
