@@ -124,6 +124,8 @@ def train(recipe: Recipe, run: Run) -> nn.Module:
             continue
         if step % LOG_EVERY_STEPS == 0 or step == run.steps:
             mean, losses = torch.stack(losses).mean().item(), []
+            if not np.isfinite(mean):
+                raise ValueError(f'the loss is {mean} by step {step}; try a lower --learning-rate, or --float32')
             board.add_scalar('loss', mean, step)
             bar.set_postfix(loss=f'{mean:.4f}', refresh=False)
         if step in (round(share * run.steps) for share in SNAPSHOT_AT):

@@ -6,7 +6,7 @@ import torch
 from torch import nn, Tensor
 from torch.nn import functional
 
-from training.networks.mobile import ImageInput
+from training.networks.mobile import Float32Conv, ImageInput
 
 DILATIONS = (1, 2, 4, 8, 16)
 
@@ -23,7 +23,7 @@ class Esp(nn.Module):
         width = outputs // 5
         self.reduce = nn.Conv2d(inputs, width, *((3, 2, 1) if halve else (1, 1, 0)), bias=False)
         self.branches = nn.ModuleList(
-            nn.Conv2d(width, width if d > 1 else outputs - 4 * width, 3, 1, d, d, bias=False) for d in DILATIONS
+            Float32Conv(width, width if d > 1 else outputs - 4 * width, 3, 1, d, d, bias=False) for d in DILATIONS
         )
         self.residual, self.finish = inputs == outputs and not halve, _activation(outputs)
 

@@ -52,7 +52,11 @@ class ImageInput(nn.Module):
 
 
 class Float32Conv(nn.Conv2d):
-    """Stays out of mixed precision on the CPU, where wide or strided depthwise kernels are slow in bfloat16."""
+    """Stays out of mixed precision on the CPU.
+
+    In bfloat16, wide or strided depthwise kernels are slow there, and dilated ones on an odd number of channels
+    get NaN gradients.
+    """
 
     def forward(self, maps: Tensor) -> Tensor:
         if not torch.is_autocast_enabled('cpu'):

@@ -65,7 +65,9 @@ class Matcher:
         return (start[which] + moves).astype(np.float32)
 
     def _scores(self, field: np.ndarray, places: np.ndarray, which: slice | np.ndarray = slice(None)) -> np.ndarray:
-        found = cv2.remap(field, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+        # Linear interpolation favours whole pixels, so it serves only the coarse search.
+        interpolation = cv2.INTER_LINEAR if places is self._grid_at else cv2.INTER_CUBIC
+        found = cv2.remap(field, places[..., 0], places[..., 1], interpolation)
         # `@` would wake OpenBLAS's threads, which then spin on every core.
         return np.einsum('ij,j', found.reshape(len(places), -1), self._pulls[which].ravel()) / self._worth[which].sum()
 

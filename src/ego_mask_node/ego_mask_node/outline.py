@@ -12,9 +12,10 @@ from sightline_core.camera import rescale, Size
 SMALLEST_SHARE = 0.003  # Of the picture: smaller patches of body, and smaller holes in it, are noise.
 DOUBTFUL_ODDS = -0.7  # With a drive's edges to check it, what the network half believes is a candidate.
 SPACING_PX = 3
+EDGE_PX = 0.3  # The pixels that an edge blurs hold some body too.
 MARGIN_PX = 12  # The outline runs on beyond the picture, so that it does not bend at the picture's edge.
 OFFSETS_PX = np.arange(-20, 20.1, 0.5, dtype=np.float32)
-VOTE_COST = 0.03  # For each pixel and unit of log-odds that the outline moves against the network.
+VOTE_COST = 0.015  # For each pixel and unit of log-odds that the outline moves against the network.
 FAINT_EDGE, CLEAR_EDGE, EDGE_REWARD = 0.06, 0.2, 1.5
 BEND_COST = 0.12  # For each pixel of difference between neighbouring points' offsets.
 
@@ -94,7 +95,7 @@ def _snap(
             # Every clear edge earns about the same, so between two of them the network decides.
             costs -= trust * (EDGE_REWARD * np.clip((across - FAINT_EDGE) / (CLEAR_EDGE - FAINT_EDGE), 0, 1) + across)
         offsets = cv2.blur(_cheapest_path(costs.astype(np.float32))[:, None], (1, 3))
-        points[free] += offsets * outwards[free]
+        points[free] += (offsets + EDGE_PX) * outwards[free]
     return points, outwards
 
 

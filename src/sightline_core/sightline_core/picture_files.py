@@ -21,6 +21,8 @@ def identify(data: memoryview) -> tuple[str, Size]:
     file = io.BytesIO(content := bytes(data))
     try:
         picture = Image.open(file, formats=FORMATS)
+        if picture.format == 'PNG':
+            picture.verify()  # OpenCV allocates whatever length a damaged chunk claims.
     except Image.DecompressionBombError:
         raise BadFrameError('the picture is larger than the limit') from None
     except Exception:  # Pillow's parsers raise many kinds on damaged headers.
