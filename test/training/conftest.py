@@ -5,7 +5,7 @@ from sightline_tools.simulator import Drive, Rig, Scenario
 from support.drives import write_pictures
 from training.__main__ import main
 
-torch.set_num_threads(2)
+torch.set_num_threads(1)
 
 
 @pytest.fixture(scope='session')

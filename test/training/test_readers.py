@@ -61,7 +61,7 @@ def test_woodscape(tmp_path):
     ]
     entry = {'00001_FV.json': {'image_width': 6, 'image_height': 4, 'annotation': shapes}}
     put(tmp_path, {'rgb_images/00001_FV.png': PICTURE, 'instance_annotations/00001_FV.json': json.dumps(entry)})
-    assert first(tmp_path, 'woodscape').maps['ego'][:, 0].tolist() == [0, 0, 1, 1]
+    assert first(tmp_path, 'woodscape', 'val').maps['ego'][:, 0].tolist() == [0, 0, 1, 1]
 
 
 def test_culane(tmp_path):
