@@ -17,7 +17,9 @@ OUTER_COLOUR = (255, 200, 80)
 def draw(picture: np.ndarray, lanes: Lanes, source: Size, row: int = 0) -> None:
     own = [line.points for line in lanes.lines if abs(line.position) == 1]
     if len(own) == 2:
-        corners = rescale(np.concatenate([own[0], own[1][::-1]]), source, drawing.size_of(picture))
+        corners = np.concatenate([own[0], own[1][::-1]])
+        lowest = min(line[0, 1] for line in own)  # Below the shorter line's end lies the bonnet.
+        corners = rescale(corners[corners[:, 1] <= lowest], source, drawing.size_of(picture))
         lane = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [corners.astype(np.int32)], (255,))
         drawing.tint(picture, lane, drawing.GREEN, 0.16)
     for line in lanes.lines:

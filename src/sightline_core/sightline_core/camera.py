@@ -116,6 +116,8 @@ def _camera(size: Size, k: Sequence[float], model: str, d: Sequence[float]) -> C
         raise SightlineError(f'the camera matrix has {len(k)} values, not 9')
     if k[0] == 0:
         return None
+    if not model and len(d) == 4 and any(d):
+        raise SightlineError('distortion_model is empty, and four coefficients could be plumb_bob or equidistant')
     model = model or 'plumb_bob'
     if model not in COEFFICIENTS:
         raise SightlineError(unknown('distortion model', model, COEFFICIENTS))

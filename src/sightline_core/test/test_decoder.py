@@ -74,8 +74,9 @@ def test_the_bit_depth_comes_from_the_first_frame_and_only_rises():
 
 
 def _huge_png():
-    header = b'IHDR' + struct.pack('>IIBBBBB', 9000, 9000, 8, 2, 0, 0, 0)
-    return b'\x89PNG\r\n\x1a\n\0\0\0\r' + header + struct.pack('>I', zlib.crc32(header)) + b'\0\0\0\0IDAT\0\0\0\0'
+    chunks = b'IHDR' + struct.pack('>IIBBBBB', 9000, 9000, 8, 2, 0, 0, 0), b'IDAT', b'IEND'
+    framed = (struct.pack('>I', len(chunk) - 4) + chunk + struct.pack('>I', zlib.crc32(chunk)) for chunk in chunks)
+    return b'\x89PNG\r\n\x1a\n' + b''.join(framed)
 
 
 @pytest.mark.parametrize(
@@ -89,6 +90,7 @@ def _huge_png():
         (Packet(bytes(48), 'h264', False, 4, 4, 12), 'h264'),
         (Packet(b'', 'bgr8', False, 20000, 20000, 60000), 'limit'),
         (Packet(_huge_png(), 'png'), 'limit'),
+        (Packet(_huge_png()[:33] + b'\x60\0\0\0IDAT', 'png'), 'corrupt'),
         (Packet(b'', 'jpeg'), 'no JPEG'),
         (Packet(cv2.imencode('.jpg', ramp(200, 200))[1][:-400], 'jpeg'), 'cut short'),
     ],
