@@ -18,6 +18,7 @@ from sightline_tools.live.replay import Session
 from sightline_tools.vehicle import CameraSetup
 
 DISCOVERY_S, LISTEN_S = 2.0, 3.0
+DISCOVERY_ROUNDS = 5
 
 
 class Listener:
@@ -48,14 +49,21 @@ def _examine_camera(camera: CameraSetup, heard: dict[str, Listener], published: 
         yield from examine_frame(camera, parse_packet(*heard['image'].last), next(iter(info), None))
 
 
+def _discover(session: Session, wanted: set[str]) -> list[str]:
+    """Return the image topics that are published. A missed announcement is repeated only after some seconds."""
+    for _ in range(DISCOVERY_ROUNDS):
+        session.wait(DISCOVERY_S)
+        topics = session.node.get_topic_names_and_types()
+        found = [name for name, kinds in topics if IMAGE_TYPES.keys() & kinds and session.node.count_publishers(name)]
+        if found and wanted <= set(found):
+            break
+    return found
+
+
 def examine_topics(cameras: Sequence[CameraSetup]) -> Iterator[Finding]:
     with ros_context([]):
         session = Session()
-        session.wait(DISCOVERY_S)
-        topics = session.node.get_topic_names_and_types()
-        published = [
-            name for name, kinds in topics if IMAGE_TYPES.keys() & kinds and session.node.count_publishers(name)
-        ]
+        published = _discover(session, {camera.topics['image'] for camera in cameras})
         cameras = cameras or [CameraSetup(n, {'image': n}) for n in published if not n.startswith('/sightline/')]
         if not published:
             yield (
