@@ -101,7 +101,9 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def shared_folder(module_file: str, package: str, name: str) -> Path:
-    """Find a package's data folder: in its source tree, or in the `share` of the prefix it was installed to."""
+    """Find a package's data folder: in its source tree, or in the `share` of a prefix."""
     module = Path(module_file).resolve()
-    places = [module.parents[1] / name, *(parent / 'share' / package / name for parent in module.parents)]
+    # colcon installs each package under a prefix of its own.
+    prefixes = [*module.parents, *map(Path, filter(None, os.environ.get('AMENT_PREFIX_PATH', '').split(os.pathsep)))]
+    places = [module.parents[1] / name, *(prefix / 'share' / package / name for prefix in prefixes)]
     return next((place for place in places if place.is_dir()), places[0])
