@@ -83,7 +83,7 @@ def labelled_f1(mode: str, glazed: bool, weights: str = '') -> float:
 
 def scnn() -> Iterator[Row]:
     for mode in MODES[:3]:
-        yield mode, labelled_f1(mode, True, 'runs/scnn/lanes.onnx')
+        yield mode, labelled_f1(mode, True, f'runs/scnn_{mode}/lanes.onnx')
 
 
 def modes() -> Iterator[Row]:
@@ -123,7 +123,7 @@ PARTS = {
         modes,
         ('Mode', 'Glazed area (dB)', 'F1, glazed clips', 'F1, glazed val', 'F1, clean val', 'Clean clips (dB)'),
     ),
-    'scnn': (scnn, ('Mode', 'F1 of runs/scnn, glazed val')),
+    'scnn': (scnn, ('Mode', 'F1 of runs/scnn_MODE, glazed val')),
     'offset': (offset, ('Simulator', 'Mean error', '95th percentile', 'Share of frames measured')),
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 from pathlib import Path
 import sys
@@ -26,6 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     add('--out', type=Path, help='folder of the run, which resumes from there (default: runs/RECIPE)')
     add('--set', action='append', default=[], metavar='KEY=VALUE', help='an option of the recipe')
     add('--steps', type=int, help="length of the run (default: the recipe's)")
+    add('--minutes', type=float, default=math.inf, help='hurry the schedule if need be, to end in this time')
     add('--batch-size', type=int, help="over all processes (default: the recipe's)")
     add('--init', type=Path, help='checkpoint or Sightline ONNX file to start from')
     add('--learning-rate', type=float, help="at its peak (default: the recipe's); lower it to fine-tune")
@@ -61,11 +63,12 @@ def _run(args: argparse.Namespace) -> None:
         workers=min(12, (os.cpu_count() or 1) - 1) * on_cuda if args.workers is None else args.workers,
         mixed_precision=not args.float32,
         init=args.init,
+        minutes=args.minutes,
     )
-    network = train(recipe, run)
+    network, steps = train(recipe, run)
     if recipe.role is None or int(os.environ.get('RANK', 0)):
         return
-    exported = export.export(recipe, network, run)
+    exported = export.export(recipe, network, run.folder, steps)
     score = export.measure(recipe, exported)
     if not args.no_install:
         export.install(recipe, exported, score, args.install_to, args.force)

@@ -14,7 +14,6 @@ from torch import nn, Tensor
 from sightline_core.files import write_atomically
 from sightline_core.metadata import with_metadata
 from sightline_core.network import Network, shipped_weights
-from training.loop import Run
 from training.recipe import Recipe
 from training.weights import load_weights
 
@@ -70,15 +69,15 @@ def to_onnx(recipe: Recipe, network: nn.Module, path: Path) -> None:
             raise ValueError(f'the exported network gives another `{name}` than torch does')
 
 
-def export(recipe: Recipe, network: nn.Module, run: Run) -> Path:
-    path = run.folder / f'{recipe.role}.onnx'
+def export(recipe: Recipe, network: nn.Module, folder: Path, steps: int) -> Path:
+    path = folder / f'{recipe.role}.onnx'
     to_onnx(recipe, network, path)
-    with_metadata(path, path, steps=run.steps, **recipe.metadata(path))
+    with_metadata(path, path, steps=steps, **recipe.metadata(path))
     if recipe.role == 'segmenter':
         earlier = copy.deepcopy(network)
-        for snapshot in run.folder.glob('step-*.pt'):
+        for snapshot in folder.glob('step-*.pt'):
             load_weights(earlier, snapshot)
-            to_onnx(recipe, earlier, run.folder / 'snapshots' / f'{snapshot.stem}.onnx')
+            to_onnx(recipe, earlier, folder / 'snapshots' / f'{snapshot.stem}.onnx')
     return path
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import nn, Tensor
 
-from training.data.samples import Source
+from training.data.samples import load_small, Sample, Source
 
 Example = dict[str, np.ndarray]
 Batch = Mapping[str, Tensor]
@@ -32,7 +32,8 @@ class Setup:
 class Recipe(ABC):
     """One network: its data, loss, exported form and measures."""
 
-    role: ClassVar[str | None] = None  # Which of the nodes' networks the export stands in for.
+    role: str | None = None  # Which of the nodes' networks the export stands in for.
+    sources: Sequence[Source] = ()  # What `example` draws from.
     size: tuple[int, int]  # Input width and height in pixels.
     steps: int
     batch_size = 16
@@ -44,6 +45,15 @@ class Recipe(ABC):
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.options = {**self.defaults, **setup.options}
+
+    def choice(self, option: str, *allowed: str) -> str:
+        if self.options[option] not in allowed:
+            raise ValueError(f'{option}={self.options[option]}: choose from {", ".join(allowed)}')
+        return self.options[option]
+
+    def prepare(self, sample: Sample) -> None:
+        """Put into memory what `example` needs of this sample, so that all workers share it."""
+        load_small(sample)
 
     @abstractmethod
     def network(self) -> nn.Module:
@@ -58,12 +68,16 @@ class Recipe(ABC):
         """Return the batch's loss."""
 
     def optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
-        weights = [parameter for parameter in network.parameters() if parameter.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {'params': [weight for weight in weights if weight.ndim > 1], 'weight_decay': 0.03},
-            {'params': [weight for weight in weights if weight.ndim <= 1], 'weight_decay': 0.0},
-        ]
+        alike: dict[tuple[float, float], list[Tensor]] = {}
+        for name, weight in network.named_parameters():
+            if weight.requires_grad:
+                alike.setdefault((0.03 * (weight.ndim > 1), self.rate_share(name)), []).append(weight)
+        groups = [{'params': alike[key], 'weight_decay': key[0], 'share': key[1]} for key in sorted(alike)[::-1]]
         return torch.optim.AdamW(groups, self.learning_rate, betas=(0.9, 0.99), fused=True)
+
+    def rate_share(self, name: str) -> float:
+        """Return the share of the learning rate that the weight of this name gets."""
+        return 1.0
 
     def rate_factor(self, progress: float) -> float:
         """Return the share of the learning rate to use at this share of the run."""

@@ -26,6 +26,6 @@ class Small(Recipe):
 
 if __name__ == '__main__':
     folder = Path(sys.argv[1])
-    network = train(Small(Setup([], [])), Run(folder, 1, 8, device='cpu', mixed_precision=False))
+    network, _ = train(Small(Setup([], [])), Run(folder, 1, 8, device='cpu', mixed_precision=False))
     if os.environ.get('RANK', '0') == '0':
         torch.save(torch.cat([weight.grad.ravel() for weight in network.parameters()]), folder / 'gradients.pt')

@@ -48,6 +48,12 @@ def test_a_killed_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch):
     assert all(torch.allclose(whole[name], cut[name], atol=1e-6) for name in whole)
 
 
+def test_a_run_that_is_out_of_time_ends_its_schedule_and_stays_ended(train, tmp_path):
+    for _ in range(2):
+        assert train('glaze', '--minutes', 1e-9, '--no-install', steps=1000) == 0
+        assert read_checkpoint(tmp_path / 'run/last.pt')['step'] == 1
+
+
 def test_a_worse_network_is_installed_only_by_force(train, tmp_path, capsys):
     (target := tmp_path / 'ego.onnx').write_bytes(shipped := installed_path('ego').read_bytes())
     assert train('ego', '--install-to', target) == 1

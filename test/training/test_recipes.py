@@ -42,6 +42,13 @@ def test_a_seed_run_starts_another(train, tmp_path):
     assert train('lanes', '--init', tmp_path / 'seed/last.pt', '--no-install') == 0
 
 
+@pytest.mark.parametrize('recipe', ['ego', 'segmenter', 'lanes'])
+def test_a_large_network_teaches_the_small_one_and_is_never_installed(train, tmp_path, recipe):
+    assert train(recipe, '--set', 'network=large', '--install-to', tmp_path / 'a.onnx', out='large', steps=1) == 0
+    assert not list(tmp_path.rglob('*.onnx'))
+    assert train(recipe, '--set', f'teacher={tmp_path / "large/last.pt"}', '--no-install', steps=1) == 0
+
+
 def test_the_papers_loss_size_and_hue():
     assert modified_loss(torch.tensor([0.05, -0.25])).item() == pytest.approx((0.0025 + 0.5) / 2)
     with torch.device('meta'):

@@ -7,6 +7,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from training.data.samples import pick
+
 Damage = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 LEVELS = np.linspace(0, 1, 256)[:, None]
 
@@ -124,9 +126,11 @@ TRAINED: tuple[Damage, ...] = (rain, haze, night, blur, noise, exposure, compres
 UNSEEN: tuple[Damage, ...] = (snow, motion_blur, pixelation, droplets, banding)
 
 
-def everyday(image: np.ndarray, rng: np.random.Generator, damaged_share: float = 0.25) -> np.ndarray:
+def everyday(
+    image: np.ndarray, rng: np.random.Generator, damaged_share: float = 0.25, worst: float = 0.5
+) -> np.ndarray:
     """Augment a training picture: another camera's colours, and sometimes mild damage."""
     image = recolour(image, rng.random(), rng)
     if rng.random() < damaged_share:
-        image = TRAINED[rng.integers(len(TRAINED))](image, rng.uniform(0.05, 0.5), rng)
+        image = pick(TRAINED, rng)(image, rng.uniform(0.05, worst), rng)
     return image

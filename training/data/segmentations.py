@@ -69,7 +69,7 @@ def roughened(ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     x, y = (axis + reach * (damage.clouds((width, height), int(rng.integers(2, 12)), rng) - 0.5) for axis in (x, y))
     ids = cv2.remap(ids, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     for _ in range(rng.integers(0, 4)):
-        was, becomes = rng.permutation(ALIKE[rng.integers(len(ALIKE))] if rng.random() < 0.7 else COUNT)[:2]
+        was, becomes = rng.permutation(pick(ALIKE, rng) if rng.random() < 0.7 else COUNT)[:2]
         ids[(ids == was) & (damage.clouds((width, height), 4, rng) > rng.uniform(-0.3, 0.7))] = becomes
     return ids
 

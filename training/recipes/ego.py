@@ -12,8 +12,8 @@ from training.data.glaze import add_glaze
 from training.data.samples import BODY, BORDER, draw, having, IGNORE, Labelled, load_small, SCENE, Source
 from training.evaluation import ego as evaluation
 from training.losses import map_loss
-from training.networks.mobile import MobileNet
-from training.recipe import Batch, Example, Recipe, Setup
+from training.recipe import Batch, Example, Setup
+from training.recipes.taught import TaughtRecipe
 
 ONE_MASK_SOURCES = ('culane', 'tusimple')  # One vehicle each, and the refinement is measured on them.
 
@@ -22,10 +22,11 @@ def _is_fisheye(source: Source) -> bool:
     return any((load_small(sample).maps['ego'] == BORDER).mean() > 0.02 for sample in source.samples[:10])
 
 
-class Ego(Recipe):
+class Ego(TaughtRecipe):
     """Scene, body and lens border, from real frames and from bodies composited on them."""
 
     role = 'ego'
+    channels = 3
     size = (320, 224)
     steps = 4200
     learning_rate = 1.5e-3
@@ -33,11 +34,11 @@ class Ego(Recipe):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.sources = having([source for source in setup.train if source.name not in ONE_MASK_SOURCES], 'ego')
-        self.fisheyes = [source for source in self.sources if _is_fisheye(source)] or self.sources
-
-    def network(self) -> nn.Module:
-        return MobileNet(3, self.setup.pretrained)
+        self.sources = having(
+            [source for source in setup.train if source.name not in ONE_MASK_SOURCES], 'ego', 'classes'
+        )
+        self.masked = having(self.sources, 'ego')
+        self.fisheyes = [source for source in self.masked if _is_fisheye(source)] or self.masked
 
     def _real(self, frame: Labelled, rng: np.random.Generator, roll_deg: float) -> Labelled:
         span = rng.uniform(0.7, 1.04, 2) if rng.random() < 0.6 else np.ones(2)
@@ -49,12 +50,16 @@ class Ego(Recipe):
     def _scene(self, rng: np.random.Generator, looking_down: bool = False) -> Labelled:
         """Cut out what lies above a frame's body. Tight cuts show vehicles ahead from close up."""
         frame = load_small(draw(self.sources, rng, 0.1))
-        rows = (frame.maps['ego'][:, frame.size[0] // 4 : -frame.size[0] // 4] == SCENE).all(1)
+        ego, middle = frame.maps.get('ego'), np.s_[:, frame.size[0] // 4 : -frame.size[0] // 4]
+        if ego is None:  # A body has no class, so a row that has classes throughout lies above it.
+            ego, rows = np.zeros(frame.size[::-1], np.uint8), (frame.maps['classes'][middle] != IGNORE).all(1)
+        else:
+            rows = (ego[middle] == SCENE).all(1)
         bottom = max(np.flatnonzero(rows).max(initial=0) / len(rows) - 0.02, 0.4)
         span = rng.uniform(0.35, 1.0), bottom * (rng.uniform(0.35, 0.8) if looking_down else rng.uniform(0.6, 1))
         centre = 0.5 + rng.uniform(-0.5, 0.5) * (1 - span[0]), bottom - span[1] / 2
         matrix = warps.view(frame.size, self.size, centre=centre, span=span, flip=rng.random() < 0.5)
-        return warps.warp(Labelled(frame.image, {'ego': frame.maps['ego']}), matrix, self.size)
+        return warps.warp(Labelled(frame.image, {'ego': ego}), matrix, self.size)
 
     def _surround(self, rng: np.random.Generator) -> Labelled:
         frame = self._scene(rng, looking_down=rng.random() < 0.6)
@@ -75,7 +80,7 @@ class Ego(Recipe):
     def _frame(self, rng: np.random.Generator) -> Labelled:
         kind = rng.random()
         if kind < 0.42:
-            return self._real(load_small(draw(self.sources, rng, 0.3)), rng, 2.0)
+            return self._real(load_small(draw(self.masked, rng, 0.3)), rng, 2.0)
         if kind < 0.51:
             return self._real(load_small(draw(self.fisheyes, rng, 1.0)), rng, 9.0)
         if kind < 0.76:
@@ -83,7 +88,7 @@ class Ego(Recipe):
         frame = self._scene(rng)
         if kind < 0.84:
             return bodies.add_body(frame, rng, False, int(rng.choice(4, p=[0.7, 0.1, 0.1, 0.1])))
-        return bodies.transplant(frame, load_small(draw(self.sources, rng, 0.3)), rng) if kind < 0.9 else frame
+        return bodies.transplant(frame, load_small(draw(self.masked, rng, 0.3)), rng) if kind < 0.9 else frame
 
     def example(self, rng: np.random.Generator) -> Example:
         frame = self._frame(rng)
@@ -93,8 +98,11 @@ class Ego(Recipe):
         ego = np.where(np.isin(ego, (SCENE, BODY, BORDER)), ego, IGNORE).astype(np.uint8)
         return {'image': damage.everyday(image, rng), 'ego': ego}
 
-    def loss(self, output: Tensor, batch: Batch) -> Tensor:
+    def label_loss(self, output: Tensor, batch: Batch) -> Tensor:
         return map_loss(output, batch['ego'])
+
+    def teacher_loss(self, output: Tensor, taught: Tensor) -> Tensor:
+        return 2 * super().teacher_loss(output, taught)
 
     def deploy(self, network: nn.Module, *inputs: Tensor) -> tuple[Tensor, ...]:
         return (network(*inputs),)

@@ -17,10 +17,11 @@ from training.data.glaze import add_glaze
 from training.data.lane_labels import lines_from_mask, slot_columns, SLOTS
 from training.data.samples import draw, having, Labelled, load_small, SCENE, Source
 from training.evaluation import lanes as evaluation
-from training.networks.mobile import MobileNet
-from training.recipe import Batch, Example, Recipe, Setup
+from training.recipe import Batch, Example, Setup
+from training.recipes.taught import divergence, TaughtRecipe
 
 NO_LINE_LOGIT = 4.0
+UNLABELLED_SHARE = 0.3  # Of the examples, when there is a teacher to label them.
 PEAK_REACH = 5  # Columns on either side of a row's peak that count towards its position.
 
 
@@ -43,20 +44,22 @@ def peak_columns(chances: Tensor) -> Tensor:
     return ((near * columns).sum(-1) / (near.sum(-1) + 1e-12) + 0.5) / chances.shape[-1]
 
 
-class Lanes(Recipe):
+class Lanes(TaughtRecipe):
     """For each of four lines and each row, a softmax over the columns and 'no line'."""
 
     role = 'lanes'
+    channels = SLOTS
     size = (384, 224)
     steps = 3200
     outputs = ('columns', 'presence')
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.sources = having([with_lanes(source) for source in setup.train], 'lanes')
-
-    def network(self) -> nn.Module:
-        return MobileNet(SLOTS, self.setup.pretrained)
+        self.labelled = having([with_lanes(source) for source in setup.train], 'lanes')
+        known = {sample.image for source in self.labelled for sample in source.samples}
+        others = (source.where(lambda sample: sample.image not in known) for source in setup.train)
+        self.unlabelled = [source for source in others if source.samples and self.teacher]
+        self.sources = self.labelled + self.unlabelled
 
     def _viewpoint(self, frame: Labelled, rng: np.random.Generator) -> np.ndarray:
         """Another lens, aim and place in the lane. A shear about the horizon moves the camera sideways."""
@@ -71,7 +74,8 @@ class Lanes(Recipe):
         return matrix
 
     def example(self, rng: np.random.Generator) -> Example:
-        sample = draw(self.sources, rng, evenness=0.7)
+        unlabelled = bool(self.unlabelled) and rng.random() < UNLABELLED_SHARE
+        sample = draw(self.unlabelled, rng, evenness=0.3) if unlabelled else draw(self.labelled, rng, evenness=0.6)
         frame = load_small(sample)
         if frame.lanes and rng.random() < 0.04:  # No road: only what lies above it.
             above = max(min(lane[:, 1].min() for lane in frame.lanes) / frame.size[1] - 0.03, 0.1)
@@ -81,7 +85,7 @@ class Lanes(Recipe):
         frame = warps.warp(frame, matrix, self.size, int(rng.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE])))
         rows = self.size[1] // 4
         columns = slot_columns(frame.lanes or [], self.size, rows)
-        known = np.full(columns.shape, 0.5 if sample.coarse else 1.0, np.float32)
+        known = np.full(columns.shape, 0.0 if unlabelled else 0.5 if sample.coarse else 1.0, np.float32)
         if 'ego' in frame.maps:
             under = frame.maps['ego'][2::4][np.arange(rows), (np.maximum(columns, 0) * self.size[0]).astype(int)]
             columns[under != SCENE] = -1
@@ -91,7 +95,7 @@ class Lanes(Recipe):
     def _log_chances(self, logits: Tensor) -> Tensor:
         return functional.pad(logits.float(), (0, 1), value=NO_LINE_LOGIT).log_softmax(-1)
 
-    def loss(self, output: Tensor, batch: Batch) -> Tensor:
+    def label_loss(self, output: Tensor, batch: Batch) -> Tensor:
         log_chances, width = self._log_chances(output), output.shape[-1]
         present = batch['columns'] >= 0
         offset = torch.arange(width, device=output.device) + 0.5 - batch['columns'][..., None] * width
@@ -99,6 +103,9 @@ class Lanes(Recipe):
         entropy = -torch.where(present, (bell * log_chances[..., :-1]).sum(-1), log_chances[..., -1])
         miss = (log_chances[..., :-1].softmax(-1) * offset.clamp(-8, 8)).sum(-1).abs()
         return 4 * ((entropy + 0.3 * miss * present) * batch['weight']).mean()
+
+    def teacher_loss(self, output: Tensor, taught: Tensor) -> Tensor:
+        return 4 * divergence(self._log_chances(output), self._log_chances(taught), -1).mean()
 
     def deploy(self, network: nn.Module, *inputs: Tensor) -> tuple[Tensor, ...]:
         chances = self._log_chances(network(*inputs)).exp()

@@ -32,7 +32,7 @@ class Monitor(Recipe):
     size = OPINION_SIZE
     steps = 1800
     learning_rate = 4e-3
-    defaults = {'segmenter': 'runs/segmenter/segmenter.onnx', 'others': 'runs/segmenter/snapshots'}
+    defaults = {'segmenter': 'runs/segmenter/segmenter.onnx', 'others': 'runs/segmenter/snapshots', 'opinion': ''}
     inputs = ('image', 'labels')
     outputs = ('miou', 'interval', 'class_iou', 'class_share', 'errors')
 
@@ -43,7 +43,7 @@ class Monitor(Recipe):
 
     def network(self) -> nn.Module:
         network = Referee()
-        load_weights(network.opinion, Path(self.options['segmenter']))
+        load_weights(network.opinion, Path(self.options['opinion'] or self.options['segmenter']))
         return network
 
     def example(self, rng: np.random.Generator) -> Example:

@@ -22,8 +22,3 @@ class PaperRecipe(Recipe):
     def train_for(self, epochs: int, sources: Sequence[Source]) -> None:
         self.sources = sources
         self.steps = math.ceil(epochs * sum(len(source.samples) for source in sources) / self.batch_size)
-
-    def choice(self, option: str, *allowed: str) -> str:
-        if self.options[option] not in allowed:
-            raise ValueError(f'{option}={self.options[option]}: choose from {", ".join(allowed)}')
-        return self.options[option]

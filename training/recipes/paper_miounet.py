@@ -6,6 +6,7 @@ activations are ESPNet's PReLU; and it learns on frames that its segmenter did n
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from torch import nn, Tensor
 from failure_monitor_node.classes import frame_miou, resize_ids
 from sightline_core.frame import resize
 from training.data import damage
-from training.data.samples import draw, load_small
+from training.data.samples import CACHED_FRAMES, draw, load_small, pick, Sample
 from training.data.segmentations import held_out, segment, segmenters_in
 from training.evaluation import quality
 from training.networks import espnet
@@ -50,17 +51,23 @@ class MiouNet(PaperRecipe):
         self.train_for(30, held_out(setup.train))
         self.segmenter = segmenters_in(self.options['segmenter'])[-1]
         self.weather = (damage.rain, damage.haze) if self.choice('weather', 'clear', 'rain_haze') != 'clear' else ()
+        self._clear_ids = lru_cache(CACHED_FRAMES)(lambda sample: segment(self.segmenter, load_small(sample).image))
+
+    def prepare(self, sample: Sample) -> None:
+        self._clear_ids(sample)
 
     def network(self) -> nn.Module:
         fourth = FOURTH_CHANNELS[self.choice('input', *FOURTH_CHANNELS)]
         return espnet.MiouNet(self.size, fourth, int(self.options['dense']))
 
     def example(self, rng: np.random.Generator) -> Example:
-        frame = load_small(draw(self.sources, rng, evenness=0))
-        image = frame.image
+        sample = draw(self.sources, rng, evenness=0)
+        frame = load_small(sample)
         if self.weather and rng.random() < 2 / 3:
-            image = self.weather[rng.integers(2)](image, rng.uniform(0.2, 1), rng)
-        ids = segment(self.segmenter, image)
+            image = pick(self.weather, rng)(frame.image, rng.uniform(0.2, 1), rng)
+            ids = segment(self.segmenter, image)
+        else:
+            image, ids = frame.image, self._clear_ids(sample)
         miou = np.array(frame_miou(frame.maps['classes'], ids), np.float32)
         return {'image': resize(image, self.size), 'labels': resize_ids(ids, self.size), 'miou': miou}
 

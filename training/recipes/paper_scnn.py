@@ -6,6 +6,7 @@ peak of each row. Deglazing takes the frames that come before a sample in its ow
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -18,7 +19,7 @@ from lane_deglaze_node.fill import Fill, FRAMES
 from sightline_core.frame import resize
 from training.data import warps
 from training.data.lane_labels import slot_columns
-from training.data.samples import draw, having, Labelled, load_small, Sample
+from training.data.samples import CACHED_FRAMES, draw, having, Labelled, load_small, Sample
 from training.evaluation import lanes
 from training.losses import label_shares
 from training.networks import scnn
@@ -45,11 +46,15 @@ class Scnn(PaperRecipe):
             for index, sample in enumerate(samples):
                 earlier = samples[max(index - FRAMES, 0) : index]
                 self.before[sample] = [other for other in earlier if other.image.parent == sample.image.parent]
+        self._frame = lru_cache(CACHED_FRAMES)(self._deglazed)
+
+    def prepare(self, sample: Sample) -> None:
+        self._frame(sample)
 
     def network(self) -> nn.Module:
         return scnn.Scnn(self.size, self.choice('backbone', 'vgg16', 'resnet18'), self.setup.pretrained)
 
-    def _frame(self, sample: Sample) -> Labelled:
+    def _deglazed(self, sample: Sample) -> Labelled:
         frame = load_small(sample).resized(self.size)
         if self.deglaze == 'none':
             return frame
