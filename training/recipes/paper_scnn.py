@@ -27,7 +27,8 @@ from training.recipe import Batch, Example, Setup
 from training.recipes.lanes import peak_columns
 from training.recipes.paper import PaperRecipe
 
-LINE_SHARE = 16 / 590  # Width of a line in the labels, as a share of the height.
+# The published width at 800x288, and one cell of the logits. A thinner line never reaches the chance that keeps it.
+LINE_PX = 8
 
 
 class Scnn(PaperRecipe):
@@ -70,7 +71,7 @@ class Scnn(PaperRecipe):
         columns, drawn = slot_columns(frame.lanes or [], self.size, height), np.zeros((height, width), np.uint8)
         for slot, line in enumerate(columns, 1):
             points = np.column_stack([line * width, np.arange(height)])[line >= 0].astype(np.int32)
-            cv2.polylines(drawn, [points], False, (slot,), max(round(LINE_SHARE * height), 2))
+            cv2.polylines(drawn, [points], False, (slot,), LINE_PX)
         return {'image': frame.image, 'slots': drawn, 'exists': np.array(columns.max(1) >= 0, np.float32)}
 
     def loss(self, output: tuple[Tensor, Tensor], batch: Batch) -> Tensor:
