@@ -49,7 +49,7 @@ class EgoBody:
         for polygon in polygons_of(outline.body):
             scaled = np.where(polygon == 0, 0, rescale(polygon, outline.size, size))
             contours.append(np.where(polygon == np.subtract(outline.size, 1), limit, scaled).clip(0, limit))
-        x, y, width, height = cv2.boundingRect(255 - outline.mask(outline.size))
+        x, y, width, height = cv2.boundingRect(255 - outline.blocked)
         (left, top), (right, bottom) = (
             (np.array([[x, y], [x + width, y + height]]) * scale).round().astype(int).tolist()
         )

@@ -14,6 +14,8 @@ WORKING_WIDTH_PX = 480
 THUMBNAIL = (80, 48)
 MOVING_SHARE = 0.04  # Of the thumbnail's cells must change between two checks.
 DARKEST_LEVEL, LEAST_CONTRAST = 8, 14  # Grey levels: below these a picture cannot be judged.
+NEAR_PX = 48  # At working size: the reach of the search for a move, and of its filters.
+STRIP_ROWS = 96  # So many rows' sums stay in the processor's cache.
 
 
 def working_size(size: Size) -> Size:
@@ -39,29 +41,51 @@ class Average:
         self.weight_s = 0.0
 
 
-def edge_field(picture: np.ndarray, level: float) -> np.ndarray:
-    """Return each pixel's edge as a vector of doubled angle and of length up to 1.
+def _edges(picture: np.ndarray, level: float) -> np.ndarray:
+    xx, yy, xy = np.zeros((3, *picture.shape[:2]), np.float32)
+    for plane in cv2.split(picture):
+        along_x, along_y = (slope.astype(np.float32) for slope in cv2.spatialGradient(plane))
+        cv2.accumulateSquare(along_x, xx)
+        cv2.accumulateSquare(along_y, yy)
+        cv2.accumulateProduct(along_x, along_y, xy)
+    total = cv2.addWeighted(xx, 1, yy, 1, (0.55 * level + 14) ** 2)
+    return cv2.merge([cv2.divide(xx - yy, total), cv2.divide(xy, total, scale=2)])
+
+
+def edge_field(picture: np.ndarray, level: float, rows: slice) -> np.ndarray:
+    """Return each pixel's edge as a vector of doubled angle and of length up to 1. Outside `rows` it is zero.
 
     Doubling the angle makes dark-on-bright the same as bright-on-dark, so the outline adds up over a drive
     whatever passes behind it, while the scene's edges cancel.
     """
-    along_x, along_y = (cv2.Sobel(picture, cv2.CV_32F, order, 1 - order) for order in (1, 0))
-    total = np.ones((1, 3), np.float32)
-    xx, yy, xy = (cv2.transform(a * b, total) for a, b in ((along_x, along_x), (along_y, along_y), (along_x, along_y)))
-    scale = 1 / (xx + yy + np.float32((0.55 * level + 14) ** 2))
-    return cv2.merge([(xx - yy) * scale, 2 * xy * scale])
+    field = np.zeros((*picture.shape[:2], 2), np.float32)
+    for top in range(rows.start, rows.stop, STRIP_ROWS):
+        above, bottom = max(top - 1, 0), min(top + STRIP_ROWS, rows.stop)
+        field[top:bottom] = _edges(picture[above : bottom + 1], level)[top - above : bottom - above]
+    return field
 
 
-def ridges(field: np.ndarray) -> np.ndarray:
+def ridges(field: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
     """Keep thin edges. A road's texture leans one way everywhere, and is no evidence."""
-    return cv2.GaussianBlur(field, (5, 5), 1.0) - cv2.blur(field, (15, 15))
+    thin = np.zeros_like(field)
+    if len(band := field[rows]):
+        cv2.subtract(cv2.GaussianBlur(band, (5, 5), 1.0, thin[rows]), cv2.blur(band, (15, 15)), thin[rows])
+    return thin
+
+
+def rows_near(heights_px: np.ndarray, size: Size) -> slice:
+    """Return the rows on which an edge at these heights could turn up. Most of a picture is far from the body."""
+    if not len(heights_px):
+        return slice(0, 0)
+    return slice(max(int(heights_px.min()) - NEAR_PX, 0), min(int(heights_px.max()) + NEAR_PX, size[1]))
 
 
 @dataclass(frozen=True)
 class Glance:
     """The cheap look at one frame."""
 
-    edges: np.ndarray
+    picture: np.ndarray  # At working size.
+    level: float
     grey: np.ndarray  # The thumbnail.
     usable: bool
     moving: bool
@@ -78,7 +102,7 @@ def glance(frame: Frame, previous: Glance | None) -> Glance:
         before = previous.grey * (level / max(float(previous.grey.mean()), 1))
         slack = 0.25 * cv2.morphologyEx(before, cv2.MORPH_GRADIENT, np.ones((3, 3)))
         moving = bool((np.abs(grey - before) > slack + 1.5 + 0.012 * level).mean() > MOVING_SHARE)
-    return Glance(edge_field(picture, level), grey, usable, moving)
+    return Glance(picture, level, grey, usable, moving)
 
 
 def chances_of(logits: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ego_mask_node.alignment import ALIGNED, Alignment, AlignmentState, Finding, MISALIGNED
 from ego_mask_node.body import EgoBody
-from ego_mask_node.evidence import Average, chances_of, Glance, glance, ridges, working_size
+from ego_mask_node.evidence import Average, chances_of, edge_field, Glance, glance, ridges, rows_near, working_size
 from ego_mask_node.matching import Match, Matcher
 from ego_mask_node.outline import Outline, trace
 from ego_mask_node.parameters import EgoParameters
@@ -27,6 +27,7 @@ SETTLED_REFINE_S = 4.0
 DRIVE_MEMORY_S, RECENT_MEMORY_S = 30.0, 1.0
 STILL_WEIGHT = 0.01  # Standing still is no evidence: it only holds the place until the vehicle drives.
 LEAST_BODY_SHARE = 0.01
+SURELY_SCENE = 0.75  # Edges are gathered near what has a lower chance of being scene.
 CHANGED_SHARE = 0.0005  # Of the picture must differ before a mask is published again.
 MATCH_SCORE, LOST_IOU, LIT_LEVEL = 0.3, 0.7, 40
 
@@ -54,7 +55,7 @@ class EgoMonitor(Algorithm[EgoResult]):
         self._matcher: Matcher | None = None
         self._glance: Glance | None = None
         self._checked_s = self._voted_s = 0.0
-        self._size, self._epoch = (0, 0), 0
+        self._size, self._epoch, self._rows = (0, 0), 0, slice(0, 0)
         self._masked_at_deg = np.zeros(3)
 
     def relearn(self) -> None:
@@ -74,6 +75,9 @@ class EgoMonitor(Algorithm[EgoResult]):
         self._glance = None
         self._state.update(Finding.NO_FRAMES, self._checked_s)
         return EgoResult(None, Alignment(self._state.state, self._state.cause.value))
+
+    def idle_s(self, time_s: float) -> float:
+        return self._check.left_s(time_s)
 
     def process(self, frame: Frame) -> EgoResult | None:
         if frame.size != self._size:
@@ -100,20 +104,31 @@ class EgoMonitor(Algorithm[EgoResult]):
         self._refine.restart()
 
     def _gather(self, frame: Frame, seen: Glance, step_s: float) -> None:
+        self._take_votes(frame, seen, step_s)
         if seen.usable:
-            self._recent_edges.add(seen.edges, step_s)
-        if seen.moving:
-            self._edges.add(seen.edges, step_s)
-        settling = seen.moving and self._edges.weight_s < SETTLED_S
+            edges = edge_field(seen.picture, seen.level, self._rows)
+            self._recent_edges.add(edges, step_s)
+            if seen.moving:
+                self._edges.add(edges, step_s)
+
+    def _take_votes(self, frame: Frame, seen: Glance, step_s: float) -> None:
+        settling = seen.moving and self._edges.weight_s + step_s < SETTLED_S
         if self._vote.due(frame.time_s) or settling or not self._votes.weight_s:
             weight_s, self._voted_s = min(max(frame.time_s - self._voted_s, step_s), 1.0), frame.time_s
             chances = chances_of(self.network(image=frame.resized(self.network.size))['logits'])
             self._recent_votes.add(chances, 2 * weight_s)
             if seen.moving or not self._edges.weight_s:
                 self._votes.add(chances, weight_s * (1 if seen.moving else STILL_WEIGHT))
+            self._rows = self._body_rows()
+
+    def _body_rows(self) -> slice:
+        size, reference = working_size(self._size), self._store.reference
+        scenes = (votes.value[..., 0].min(1) for votes in (self._votes, self._recent_votes) if votes.weight_s)
+        heights = [np.flatnonzero(scene < SURELY_SCENE) * size[1] / len(scene) for scene in scenes]
+        return rows_near(np.concatenate(heights + ([reference.points[:, 1]] if reference else [])), size)
 
     def _outline(self) -> Outline:
-        edges = ridges(self._edges.value) if self._edges.weight_s > 0.9 else None
+        edges = ridges(self._edges.value, self._rows) if self._edges.weight_s > 0.9 else None
         return trace(self._votes.value, working_size(self._size), edges, min(self._edges.weight_s / LEARNING_S, 1))
 
     def _body_if_due(self, frame: Frame) -> EgoBody | None:
@@ -123,7 +138,7 @@ class EgoMonitor(Algorithm[EgoResult]):
             return None
         outline = self._outline()
         if self.body and not on_schedule:
-            differs = outline.mask(outline.size) != self.body.outline.mask(outline.size)
+            differs = outline.blocked != self.body.outline.blocked
             if differs.mean() < CHANGED_SHARE:
                 return None
         self.body = EgoBody.of(outline, self._votes.value, frame.size)
@@ -154,7 +169,7 @@ class EgoMonitor(Algorithm[EgoResult]):
         self.alerts.clear('bad_reference', 'the pictures fit the reference again')
         if self._matcher is None or self._matcher.camera != frame.camera:
             self._matcher = Matcher(reference, frame.camera)
-        match = self._matcher.match(ridges(self._recent_edges.value))
+        match = self._matcher.match(ridges(self._recent_edges.value, self._rows), frame.time_s)
         if match.score < MATCH_SCORE:
             return Finding.BODY_LOST if self._body_is_gone(reference, seen) else Finding.UNCLEAR, None
         excess = max(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -34,9 +35,14 @@ class Outline:
         fine = [(rescale(p, self.size, size) - out / 2) * 16 for p, out in zip(self.polygons, self.outwards)]
         return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [p.round().astype(np.int32) for p in fine], (255,), 8, 4)
 
-    @property
+    @cached_property
+    def blocked(self) -> np.ndarray:
+        """The mask at working size."""
+        return self.mask(self.size)
+
+    @cached_property
     def body(self) -> np.ndarray:
-        return cv2.morphologyEx(self.mask(self.size) * ~self.border, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        return cv2.morphologyEx(self.blocked * ~self.border, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
 
 def _attached(blocked: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ class Reference:
         strength = np.sqrt(np.maximum((field * edges).sum(2), 0) * np.hypot(*cv2.split(field)).clip(0, 1) ** 0.5)
         near, inner = cv2.dilate(body, np.ones((5, 5))) > 0, cv2.erode(body, np.ones((7, 7))) > 0
         # A lens border moves with the camera, so it and its surroundings are no evidence.
-        near &= cv2.dilate(outline.mask(outline.size) * outline.border, np.ones((17, 17))) == 0
+        near &= cv2.dilate(outline.blocked * outline.border, np.ones((17, 17))) == 0
         near[:4] = near[-4:] = near[:, :4] = near[:, -4:] = False
         crest = (strength >= cv2.dilate(strength, np.ones((3, 1)))) | (
             strength >= cv2.dilate(strength, np.ones((1, 3)))

@@ -63,6 +63,9 @@ class QualityMonitor(Algorithm[Quality]):
         self._recovered.update(False, 0.0)
         return Quality(math.nan, math.nan, math.nan, True, [math.nan] * COUNT)
 
+    def idle_s(self, time_s: float) -> float:
+        return 0.0 if self.parameters.outside else self._schedule.left_s(time_s)
+
     def process(self, frame: Frame) -> Quality | None:
         if not self.parameters.outside:
             if not self._schedule.due(frame.time_s):

@@ -26,6 +26,10 @@ class Algorithm(ABC, Generic[Result]):
         self.networks.append(Network(chosen or shipped_weights(inspect.getfile(type(self)), role), role, parameters))
         return self.networks[-1]
 
+    def idle_s(self, time_s: float) -> float:
+        """Return for how long after this time no frame will be looked at."""
+        return 0.0
+
     @abstractmethod
     def process(self, frame: Frame) -> Result | None:
         """Return what this frame gives, or None if nothing is due."""

@@ -14,8 +14,11 @@ class Schedule:
         self.period_s = period_s
         self._next_s = -math.inf
 
+    def left_s(self, time_s: float) -> float:
+        return max(self._next_s - min(JITTER * self.period_s, 0.03) - time_s, 0.0)
+
     def due(self, time_s: float) -> bool:
-        if time_s < self._next_s - min(JITTER * self.period_s, 0.03):
+        if self.left_s(time_s):
             return False
         on_time = time_s < self._next_s + self.period_s
         self._next_s = (self._next_s if on_time else time_s) + self.period_s
