@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -12,6 +13,8 @@ FEWEST_ROWS = 0.06  # Share of the rows that a line must span.
 LONGEST_GAP_ROWS = 4
 STRAY = 0.015  # A row this far from its line is an outlier.
 SAME_LINE = 0.025
+MOST_POINTS = 24
+RIDGE = 1e-9 * np.eye(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,37 +23,48 @@ class Sighting:
     confidence: float
     points: np.ndarray  # From far to near.
 
+    @cached_property
+    def _axes(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """Return x, y, and the share of a step along a row that goes across the line."""
+        x, y = self.points.T.copy()
+        return x, y, float(1 / np.hypot(1, (x[-1] - x[0]) / (y[-1] - y[0])))
+
     def distance(self, other: Sighting) -> float:
         """Return the mean distance across the lines on the rows that both span, or 1 if there are hardly any."""
-        x, y = self.points.T
-        apart = np.abs(np.interp(y, other.points[:, 1], other.points[:, 0], np.nan, np.nan) - x)
-        apart = apart[~np.isnan(apart)]
-        slope = (x[-1] - x[0]) / (y[-1] - y[0])
-        return float(apart.mean() / np.hypot(1, slope)) if len(apart) > 1 else 1.0
+        (x, y, across), (other_x, other_y, _) = self._axes, other._axes
+        both = slice(y.searchsorted(other_y[0]), y.searchsorted(other_y[-1], 'right'))
+        apart = np.interp(y[both], other_y, other_x) - x[both]
+        return cv2.norm(apart, cv2.NORM_L1) * across / len(apart) if len(apart) > 1 else 1.0
 
 
 def longest_run(rows: np.ndarray, gap: int) -> np.ndarray:
-    return max(np.split(rows, np.flatnonzero(np.diff(rows) > gap) + 1), key=len)
+    cuts = (rows[1:] - rows[:-1] > gap).nonzero()[0]
+    return max(np.split(rows, cuts + 1), key=len) if len(cuts) else rows
 
 
 def _fit(position: int, columns: np.ndarray, presence: np.ndarray) -> Sighting | None:
     count = len(presence)
-    rows = longest_run(np.flatnonzero(presence > 0.5), LONGEST_GAP_ROWS)
+    rows = longest_run((presence > 0.5).nonzero()[0], LONGEST_GAP_ROWS)
     if len(rows) < max(FEWEST_ROWS * count, 3):
         return None
-    y, x, weights = (rows + 0.5) / count, columns[rows], presence[rows]
-    along = np.linspace(y[0] - 0.3 / count, y[-1] + 0.5 / count, min(len(rows) + 1, 24))
+    y, x, sure = (rows + 0.5) / count, columns[rows].astype(float), presence[rows].astype(float)
+    steps = min(len(rows), MOST_POINTS - 1)
+    along = np.arange(steps + 1) * ((y[-1] - y[0] + 0.8 / count) / steps) + (y[0] - 0.3 / count)
     # A bend on flat ground is a hyperbola in the picture, about a horizon a little above the line's far end.
     terms = 2 + (len(rows) > 0.12 * count) + (len(rows) > 0.25 * count)
-    basis, drawn = (np.stack([v**0, v, 0.04 / (v + 0.04), v * v][:terms], 1) for v in (y - y[0], along - y[0]))
+    below = np.concatenate([y, along]) - y[0]
+    curves = np.array([below**0, below, 0.04 / (below + 0.04), below * below][:terms])
+    basis, weights = curves[:, : len(y)], sure
     for _ in range(3):
-        weighted = basis.T * weights
-        fit = cv2.solve(weighted @ basis + 1e-9 * np.eye(terms), (weighted @ x)[:, None])[1][:, 0]
-        agreement = 1 / (1 + ((basis @ fit - x) / STRAY) ** 4)
-        weights = presence[rows] * agreement + 1e-6
-    points = np.column_stack([drawn @ fit, along])
-    points = points[(points[:, 0] >= 0) & (points[:, 0] <= 1)].clip(0, 1)
-    return Sighting(position, float(weights.mean()), points) if len(points) > 1 else None
+        weighted = basis * weights
+        fit = cv2.solve(weighted @ basis.T + RIDGE[:terms, :terms], weighted @ x)[1][:, 0]
+        strayed = np.square(np.square((fit @ basis - x) / STRAY))
+        weights = sure / (1 + strayed) + 1e-6
+        if strayed.max() < 0.01:  # No outlier, so another round would give the same line.
+            break
+    points = np.array([fit @ curves[:, len(y) :], np.minimum(along, 1)]).T
+    points = points[np.abs(points[:, 0] - 0.5) <= 0.5]
+    return Sighting(position, float(weights.sum()) / len(y), points) if len(points) > 1 else None
 
 
 def sightings(columns: np.ndarray, presence: np.ndarray, min_confidence: float) -> list[Sighting]:

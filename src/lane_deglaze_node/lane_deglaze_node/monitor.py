@@ -76,7 +76,10 @@ class LaneMonitor(Algorithm[Lanes]):
             self.lose_sight()
         elif step_s > LONGEST_STEP_S:
             self._forget_road()
-        elif self._thumbnail is not None and cv2.absdiff(thumbnail, self._thumbnail).mean() > CUT_LEVEL:
+        elif (
+            self._thumbnail is not None
+            and cv2.norm(thumbnail, self._thumbnail, cv2.NORM_L1) > CUT_LEVEL * thumbnail.size
+        ):
             self._layers.forget()
             self._tracker.forget()
         self._time_s, self._epoch, self._thumbnail = frame.time_s, frame.epoch, thumbnail
@@ -108,10 +111,10 @@ class LaneMonitor(Algorithm[Lanes]):
         own = [line.points for line in seen if abs(line.position) == 1]
         if len(own) < 2:
             return
-        ends = [np.column_stack([points[[len(points) // 4, -1]], [1, 1]]) for points in own]
-        x, y, w = np.cross(np.cross(*ends[0]), np.cross(*ends[1]))
-        if w and 0 < x / w < 1 and 0 < y / w < 0.85:
-            point = np.array([x, y]) / w
+        (start, way), (other_start, other_way) = ((p[-1], p[len(p) // 4] - p[-1]) for p in own)
+        meet, reach = cv2.solve(np.array([way, -other_way]).T, other_start - start)
+        point = start + reach[0, 0] * way
+        if meet and 0 < point[0] < 1 and 0 < point[1] < 0.85:
             self._vanishing = point if self._vanishing is None else 0.8 * self._vanishing + 0.2 * point
 
     def _glazed_share(self, time_s: float) -> float:
