@@ -85,9 +85,12 @@ class Decoder:
             self._planes(packet)
         return size
 
-    def decode(self, packet: Packet, at_least: Size | None = None) -> np.ndarray:
-        """Return BGR bytes: at full size, or halved as often as still leaves `at_least`."""
-        size = self.size(packet)
+    def decode(self, packet: Packet, at_least: Size | None = None, size: Size | None = None) -> np.ndarray:
+        """Return BGR bytes: at full size, or halved as often as still leaves `at_least`.
+
+        `size` is what `self.size` returned for this packet, if it has been asked already.
+        """
+        size = size or self.size(packet)
         wanted = at_least or size
         if packet.compressed:
             return self._decompress(packet, size, wanted)

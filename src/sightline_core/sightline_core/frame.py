@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from sightline_core.camera import Camera, Size
-from sightline_core.decoder import Decoder
+from sightline_core.decoder import check_size, Decoder
 from sightline_core.errors import SightlineError
 from sightline_core.packets import Packet
 
@@ -34,6 +33,8 @@ class Frame:
     epoch: int = 0
     camera: Camera | None = None
     decoder: Decoder = field(default_factory=Decoder)
+    # Not cached_property: before Python 3.12 its one lock makes all cameras wait for each other's decoding.
+    _decoded: dict[Size, np.ndarray] = field(default_factory=dict)
     _sized: dict[Size, np.ndarray] = field(default_factory=dict)
 
     @classmethod
@@ -42,16 +43,22 @@ class Frame:
         if bgr.dtype != np.uint8 or bgr.shape[2:] != (3,):
             raise SightlineError(f'expected rows x columns x 3 bytes in BGR order, got {bgr.shape} of {bgr.dtype}')
         size = bgr.shape[1], bgr.shape[0]
+        check_size(size)
         return cls(Packet.of_picture(bgr, round(time_s * 1e9)), size, time_s, 0, camera and camera.fitted(size))
 
-    @cached_property
+    def _decode(self, at_least: Size) -> np.ndarray:
+        if at_least not in self._decoded:
+            self._decoded[at_least] = self.decoder.decode(self.packet, at_least, self.size)
+        return self._decoded[at_least]
+
+    @property
     def full(self) -> np.ndarray:
         """BGR bytes at input size. Read only."""
-        return self.working if self.working.shape[1::-1] == self.size else self.decoder.decode(self.packet)
+        return self.working if self.working.shape[1::-1] == self.size else self._decode(self.size)
 
-    @cached_property
+    @property
     def working(self) -> np.ndarray:
-        return self.decoder.decode(self.packet, WORKING_SIZE)
+        return self._decode(WORKING_SIZE)
 
     def resized(self, size: Size) -> np.ndarray:
         """Return BGR bytes at this size. Read only."""
