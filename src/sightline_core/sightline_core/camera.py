@@ -116,8 +116,9 @@ def _camera(size: Size, k: Sequence[float], model: str, d: Sequence[float]) -> C
         raise SightlineError(f'the camera matrix has {len(k)} values, not 9')
     if k[0] == 0:
         return None
-    if not model and len(d) == 4 and any(d):
-        raise SightlineError('distortion_model is empty, and four coefficients could be plumb_bob or equidistant')
+    # Old files name no model, and mean plumb_bob. Four or eight coefficients could be another's.
+    if not model and len(d) != COEFFICIENTS['plumb_bob'] and any(d):
+        raise SightlineError(f'distortion_model is missing or empty, and {len(d)} coefficients leave the model open')
     model = model or 'plumb_bob'
     if model not in COEFFICIENTS:
         raise SightlineError(unknown('distortion model', model, COEFFICIENTS))
@@ -147,9 +148,7 @@ def read_calibration(path: Path) -> Camera | None:
     try:
         size = int(document['image_width']), int(document['image_height'])
         k, d = ([float(v) for v in document[key]['data']] for key in ('camera_matrix', 'distortion_coefficients'))
-        # Old files name no model, and mean plumb_bob. Four or eight coefficients could be another's.
-        model = document.get('distortion_model') if len(d) == 5 else document['distortion_model']
-        return _camera(size, k, str(model or ''), d)
+        return _camera(size, k, str(document.get('distortion_model') or ''), d)
     except KeyError as error:
         missing = error.args[0]
         mistyped = difflib.get_close_matches(missing, [key for key in map(str, document) if key not in KEYS], 1, 0.75)
