@@ -80,7 +80,10 @@ class CameraSummary:
         self.pictures: dict[str, bytes] = {}
         self._open: dict[str, Event] = {}
         self._most_glaze = -1.0
-        self.was_aligned = False
+
+    @property
+    def was_aligned(self) -> bool:
+        return STATES.index('aligned') in self.series['state'].rows[:, 1]
 
     @property
     def doubts(self) -> list[str]:
@@ -111,7 +114,6 @@ class CameraSummary:
             values.update(glaze=lanes.glaze, lines=len(lanes.lines))
         if alignment := outcome.alignment:
             values.update(shift_px=alignment.shift_px, state=STATES.index(alignment.state))
-            self.was_aligned |= alignment.state == 'aligned'
         for name, value in values.items():
             self.series[name].add(outcome.time_s, value)
         for alert in outcome.alerts:
