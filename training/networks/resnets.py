@@ -13,7 +13,8 @@ from training.networks.mobile import conv_block, ImageInput, resize
 
 def resnet(name: str, pretrained: bool, output_stride: int = 32) -> tuple[nn.Module, list[int]]:
     """Return an encoder that gives the maps of its five stages, and their channels."""
-    encoder = timm.create_model(f'{name}.a1_in1k', pretrained, features_only=True, output_stride=output_stride)
+    # torchvision's weights, as in the papers. timm's own are ten times as large, and hardly move at the papers' rates.
+    encoder = timm.create_model(f'{name}.tv_in1k', pretrained, features_only=True, output_stride=output_stride)
     return encoder, [stage['num_chs'] for stage in encoder.feature_info.get_dicts()]  # type: ignore[union-attr, operator]
 
 
