@@ -57,7 +57,7 @@ def _fit(position: int, columns: np.ndarray, presence: np.ndarray) -> Sighting |
     basis, weights = curves[:, : len(y)], sure
     for _ in range(3):
         weighted = basis * weights
-        fit = cv2.solve(weighted @ basis.T + RIDGE[:terms, :terms], weighted @ x)[1][:, 0]
+        fit = cv2.solve(weighted @ basis.T + RIDGE[:terms, :terms], weighted @ x[:, None])[1][:, 0]
         strayed = np.square(np.square((fit @ basis - x) / STRAY))
         weights = sure / (1 + strayed) + 1e-6
         if strayed.max() < 0.01:  # No outlier, so another round would give the same line.

@@ -112,7 +112,7 @@ class LaneMonitor(Algorithm[Lanes]):
         if len(own) < 2:
             return
         (start, way), (other_start, other_way) = ((p[-1], p[len(p) // 4] - p[-1]) for p in own)
-        meet, reach = cv2.solve(np.array([way, -other_way]).T, other_start - start)
+        meet, reach = cv2.solve(np.array([way, -other_way]).T, (other_start - start)[:, None])
         point = start + reach[0, 0] * way
         if meet and 0 < point[0] < 1 and 0 < point[1] < 0.85:
             self._vanishing = point if self._vanishing is None else 0.8 * self._vanishing + 0.2 * point
