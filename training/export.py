@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from importlib import import_module
 from pathlib import Path
+import tempfile
 import warnings
 
 import numpy as np
@@ -12,8 +13,9 @@ import torch
 from torch import nn, Tensor
 
 from sightline_core.files import write_atomically
-from sightline_core.metadata import with_metadata
+from sightline_core.metadata import with_int8, with_metadata
 from sightline_core.network import Network, shipped_weights
+from training import int8
 from training.recipe import Recipe
 from training.weights import load_weights
 
@@ -25,12 +27,14 @@ PACKAGES = {
     'glaze': 'lane_deglaze_node',
 }
 MOST_DIFFERENT = 0.01  # Share of an output's values: ties in an argmax may fall either way.
+CALIBRATION_EXAMPLES = 64
 
 
 class _Deployed(nn.Module):
     def __init__(self, recipe: Recipe, network: nn.Module) -> None:
         super().__init__()
-        self.recipe, self.network = recipe, network
+        self.recipe, self.network = recipe, copy.deepcopy(network).cpu()
+        self.eval()
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         return self.recipe.deploy(self.network, *inputs)
@@ -43,23 +47,37 @@ def _inputs(recipe: Recipe, seed: int) -> dict[str, np.ndarray]:
     return {name: np.ascontiguousarray(image if name == 'image' else example[name]) for name in recipe.inputs}
 
 
-def to_onnx(recipe: Recipe, network: nn.Module, path: Path) -> None:
-    """Write the file, and check on another example that it answers as torch does."""
-    deployed = _Deployed(recipe, copy.deepcopy(network).cpu()).eval()
-    traced, probe = _inputs(recipe, 0), _inputs(recipe, 1)
-    path.parent.mkdir(parents=True, exist_ok=True)
+def _trace(deployed: _Deployed, path: Path, fold: bool) -> None:
+    recipe = deployed.recipe
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter('ignore')
         torch.onnx.export(
             deployed,
-            tuple(torch.from_numpy(values[None]) for values in traced.values()),
+            tuple(torch.from_numpy(values[None]) for values in _inputs(recipe, 0).values()),
             str(path),
             input_names=list(recipe.inputs),
             output_names=list(recipe.outputs),
             opset_version=17,
             dynamo=False,
-            do_constant_folding=False,  # Weights keep their names, so that `--init` can read them back.
+            do_constant_folding=fold,
         )
+
+
+def _add_int8(recipe: Recipe, network: nn.Module, path: Path) -> None:
+    deployed = _Deployed(recipe, network)
+    if scopes := int8.pack_stems(deployed):
+        with tempfile.TemporaryDirectory() as folder:
+            _trace(deployed, packed := Path(folder, path.name), fold=True)
+            count = min(CALIBRATION_EXAMPLES, sum(len(source.samples) for source in recipe.sources))
+            with_int8(path, int8.quantise(packed, scopes, (_inputs(recipe, seed) for seed in range(count))))
+
+
+def to_onnx(recipe: Recipe, network: nn.Module, path: Path) -> None:
+    """Write the file, and check on another example that it answers as torch does."""
+    deployed, probe = _Deployed(recipe, network), _inputs(recipe, 1)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _trace(deployed, path, fold=False)  # Weights keep their names, so that `--init` can read them back.
+    with torch.no_grad():
         expected = deployed(*(torch.from_numpy(values[None]) for values in probe.values()))
     with_metadata(path, path, role=recipe.role, recipe=type(recipe).__name__)
     found = Network(path, str(recipe.role))(**probe)
@@ -72,6 +90,7 @@ def to_onnx(recipe: Recipe, network: nn.Module, path: Path) -> None:
 def export(recipe: Recipe, network: nn.Module, folder: Path, steps: int) -> Path:
     path = folder / f'{recipe.role}.onnx'
     to_onnx(recipe, network, path)
+    _add_int8(recipe, network, path)
     with_metadata(path, path, steps=steps, **recipe.metadata(path))
     if recipe.role == 'segmenter':
         earlier = copy.deepcopy(network)

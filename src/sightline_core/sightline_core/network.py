@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,10 @@ from sightline_core.camera import Size
 from sightline_core.errors import SightlineError
 from sightline_core.files import check_version, shared_folder
 from sightline_core.parameters import NetworkParameters
+from sightline_core.sessions import CudaSession, Session
 
 FORMAT_VERSION = 1
 METADATA_KEY = 'sightline'
-PROVIDERS = {'cpu': 'CPUExecutionProvider', 'cuda': 'CUDAExecutionProvider', 'tensorrt': 'TensorrtExecutionProvider'}
 
 
 def shipped_weights(module_file: str, role: str) -> Path:
@@ -25,30 +24,9 @@ def shipped_weights(module_file: str, role: str) -> Path:
 
 
 @lru_cache(maxsize=16)
-def _session(path: Path, changed_ns: int, provider: str, threads: int) -> Any:
+def _session(path: Path, changed_ns: int, provider: str, precision: str, threads: int) -> Session:
     """Cameras in one process share a session, for as long as its file stays the same."""
-    os.environ.setdefault('ORT_DISABLE_TELEMETRY', '1')
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    wanted = PROVIDERS[provider]
-    missing = SightlineError(f'provider {provider} is not available: it needs onnxruntime-gpu, a GPU and its libraries')
-    if wanted not in onnxruntime.get_available_providers():
-        raise missing
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads, options.log_severity_level = threads, 1, 4
-    options.add_session_config_entry('session.intra_op.allow_spinning', '0')
-    providers: list[Any] = (
-        [(wanted, {'trt_fp16_enable': True}), PROVIDERS['cuda']] if provider == 'tensorrt' else [wanted]
-    )
-    try:
-        session = onnxruntime.InferenceSession(str(path), options, providers, enable_fallback=0)
-    except Exception as error:  # onnxruntime's errors share no narrower base.
-        raise SightlineError(f'{path}: cannot load the network: {" ".join(str(error).split())[:200]}') from None
-    if session.get_providers()[0] != wanted:
-        raise missing
-    session.disable_fallback()
-    return session
+    return (CudaSession if provider == 'cuda' else Session)(path, provider, precision == 'auto', threads)
 
 
 class Network:
@@ -59,19 +37,18 @@ class Network:
         self.path = Path(path)
         if not self.path.is_file():
             raise SightlineError(f'{self.path}: the weights of the {role} network are missing')
-        self._session = _session(self.path, self.path.stat().st_mtime_ns, parameters.provider, parameters.threads)
-        self.provider: str = self._session.get_providers()[0]
-        stored = self._session.get_modelmeta().custom_metadata_map
+        changed_ns = self.path.stat().st_mtime_ns
+        self._session = _session(self.path, changed_ns, parameters.provider, parameters.precision, parameters.threads)
+        self.provider, self.precision, stored = self._session.provider, self._session.precision, self._session.stored
         if METADATA_KEY not in stored:
             raise SightlineError(f'{self.path}: not exported by Sightline, so its inputs and outputs are unknown')
         self.metadata: dict[str, Any] = json.loads(stored[METADATA_KEY])
         check_version(self.metadata, FORMAT_VERSION, self.path)
         if self.metadata['role'] != role:
             raise SightlineError(f'{self.path}: holds the {self.metadata["role"]} network, not the {role} network')
-        self.sizes: dict[str, Size] = {item.name: (item.shape[2], item.shape[1]) for item in self._session.get_inputs()}
+        self.sizes: dict[str, Size] = {name: (shape[2], shape[1]) for name, shape in self._session.shapes.items()}
         self.size = self.sizes['image']
-        self._outputs = [item.name for item in self._session.get_outputs()]
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
-        outputs = self._session.run(None, {name: values[None] for name, values in inputs.items()})
-        return {name: values[0] for name, values in zip(self._outputs, outputs)}
+        outputs = self._session.run({name: values[None] for name, values in inputs.items()})
+        return {name: values[0] for name, values in outputs.items()}

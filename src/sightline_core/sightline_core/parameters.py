@@ -83,6 +83,11 @@ class NetworkParameters:
     provider: str = parameter(
         'cpu', 'Where networks run. One that is missing is an error.', choices=('cpu', 'cuda', 'tensorrt')
     )
+    precision: str = parameter(
+        'auto',
+        "`auto` is float16 on a GPU, and on a CPU the file's int8 copy if it has one.",
+        choices=('auto', 'float32'),
+    )
     threads: int = parameter(1, 'CPU threads for each network.', (1, 64))
 
 

@@ -28,7 +28,8 @@ def examine_networks(camera: CameraSetup) -> Iterator[Finding]:
         else:
             yield (
                 OK,
-                f'{camera.name}: {key}: ' + ', '.join(f'{n.path.name} on {n.provider}' for n in algorithm.networks),
+                f'{camera.name}: {key}: '
+                + ', '.join(f'{n.path.name} on {n.provider} in {n.precision}' for n in algorithm.networks),
             )
 
 
