@@ -39,23 +39,24 @@ class EgoNode(CameraNode):
         self.create_service(Trigger, 'ego/relearn', self._relearn)
 
     def publish(self, result: EgoResult, frame: Frame | None) -> None:
-        alignment = result.alignment
+        alignment, header = result.alignment, self.header(frame)
         self._doubt = None if alignment.state == ALIGNED else f'{alignment.state}: {alignment.cause}'
-        self._alignment.publish(fill(CameraAlignment(), alignment, header=self.feed.header))
-        self._publish_body(result.ego)
+        self._alignment.publish(fill(CameraAlignment(), alignment, header=header))
+        self._publish_body(result.ego, frame)
         if frame:
-            self._overlay.offer(self.feed.header, lambda: self._drawn(frame, result))
+            self._overlay.offer(header, lambda: self._drawn(frame, result))
 
     def _drawn(self, frame: Frame, result: EgoResult) -> np.ndarray:
         picture = canvas(frame)
         overlay.draw(picture, self.algorithm.body, result.alignment)
         return picture
 
-    def _publish_body(self, body: EgoBody | None) -> bool:
+    def _publish_body(self, body: EgoBody | None, frame: Frame | None = None) -> bool:
         if body:
+            header = self.header(frame)
             contours = [Polygon(points=points_of(contour)) for contour in body.contours]
-            self._contours.publish(fill(EgoContours(), body, header=self.feed.header, contours=contours))
-            self._mask.publish(image_message(body.mask, self.feed.header))
+            self._contours.publish(fill(EgoContours(), body, header=header, contours=contours))
+            self._mask.publish(image_message(body.mask, header))
         return body is not None
 
     def _refresh(self, request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

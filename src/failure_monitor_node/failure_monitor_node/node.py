@@ -14,7 +14,7 @@ from sightline_core.drawing import canvas
 from sightline_core.errors import BadFrameError
 from sightline_core.frame import Frame
 from sightline_core.packets import Packet, parse_packet
-from sightline_core.ros.messages import fill, header_of
+from sightline_core.ros.messages import fill
 from sightline_core.ros.node import CameraNode
 from sightline_core.ros.process import run_nodes
 from sightline_core.ros.topics import Follower, IMAGE_TYPES, ImageOutput
@@ -55,10 +55,10 @@ class QualityNode(CameraNode):
     def _on_pair(self, frame: Frame, labels: Packet) -> None:
         if quality := self.algorithm.process_pair(frame, labels):
             self.publish(quality, frame)
-        self.report_alerts()
+        self.report_alerts(frame)
 
     def publish(self, result: Quality, frame: Frame | None) -> None:
-        header = header_of(frame.packet) if frame else self.feed.header
+        header = self.header(frame)
         self._doubt = 'the last segmentation failed' if result.failure else None
         self._score.publish(fill(SegmentationQuality(), result, header=header))
         if frame:

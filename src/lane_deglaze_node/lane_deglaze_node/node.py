@@ -33,6 +33,7 @@ def _drawn(frame: Frame, lanes: Lanes) -> np.ndarray:
 
 class LaneNode(CameraNode):
     key = 'lanes'
+    urgent = True
     algorithm: LaneMonitor
 
     def start(self) -> None:
@@ -52,7 +53,7 @@ class LaneNode(CameraNode):
         self.algorithm.ego_mask = Decoder().decode_ids(parse_packet(wire, IMAGE))
 
     def publish(self, result: Lanes, frame: Frame | None) -> None:
-        header, lines = self.feed.header, [fill(LaneLineMessage(), line) for line in result.lines]
+        header, lines = self.header(frame), [fill(LaneLineMessage(), line) for line in result.lines]
         self._detections.publish(fill(LaneArray(), result, header=header, lines=lines))
         if frame is None:
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 import time
 from typing import Any, Protocol
@@ -22,12 +23,15 @@ from sightline_core.stream import Stream
 POLL_S = 0.25
 DISCOVERY_S = 3.0  # Added to the first timeout.
 BLIND_REPEAT_S = 1.0
+COSTLY_BYTES = 1_500_000  # Taking a frame this large from the middleware costs a millisecond or more.
+LONGEST_REST_S = 0.2
 
 
 class Listener(Protocol):
-    def take_frame(self, frame: Frame) -> None: ...
+    def deliver(self, frame: Frame | None) -> None:
+        """Take a frame, or None when sight is lost."""
 
-    def take_blindness(self) -> None: ...
+    def idle_s(self, time_s: float) -> float: ...
 
 
 class Feed:
@@ -42,19 +46,36 @@ class Feed:
         info = Follower(node, 'camera_info', {'sensor_msgs/msg/CameraInfo': CameraInfo}, self._on_info)
         self.followers = [self._image, info]
         self._heard_s, self._blind_s = time.monotonic() + DISCOVERY_S, 0.0
+        self._arrivals: deque[tuple[float, float]] = deque(maxlen=8)  # Steady time, and the frame's time.
+        self._rest_until_s = 0.0
         node.create_timer(POLL_S, self._poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def rest(self) -> None:
+        """Sleep through large frames that no node would look at. The middleware then drops them, uncopied."""
+        if (left_s := self._rest_until_s - time.monotonic()) > 0:
+            time.sleep(left_s)
+
+    def _plan_rest(self, frame: Frame, arrived_s: float) -> None:
+        self._arrivals.append((arrived_s, frame.time_s))
+        waited_s, driven_s = arrived_s - self._arrivals[0][0], frame.time_s - self._arrivals[0][1]
+        if driven_s > 0:  # A bag may play faster than real time.
+            idle_s = min(listener.idle_s(frame.time_s) for listener in self.listeners)
+            self._rest_until_s = arrived_s + min(idle_s * min(waited_s / driven_s, 1), LONGEST_REST_S)
 
     def _on_info(self, info: CameraInfo, kind: str) -> None:
         self.stream.set_camera_info(info)
 
     def _on_image(self, wire: Any, kind: str) -> None:
         try:
-            packet = parse_packet(wire, kind)
+            packet, arrived_s = parse_packet(wire, kind), time.monotonic()
             self.header = header_of(packet)
-            frame = self.stream.accept(packet, time.monotonic())
+            frame = self.stream.accept(packet, arrived_s)
             if frame:
-                for listener in self.listeners:
-                    listener.take_frame(frame)
+                waiting = [listener for listener in self.listeners if not listener.idle_s(frame.time_s)]
+                for listener in waiting if waiting and frame.working.size else ():  # Decodes it, or raises.
+                    listener.deliver(frame)
+                if len(wire) >= COSTLY_BYTES:
+                    self._plan_rest(frame, arrived_s)
         except BadFrameError as error:
             self.stream.reject(error)
             frame = None
@@ -69,7 +90,7 @@ class Feed:
         if time.monotonic() - self._blind_s >= BLIND_REPEAT_S:
             self._blind_s = time.monotonic()
             for listener in self.listeners:
-                listener.take_blindness()
+                listener.deliver(None)
 
     def _poll(self) -> None:
         for follower in self.followers:

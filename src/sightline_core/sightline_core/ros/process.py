@@ -30,16 +30,16 @@ def ros_context(args: list[str] | None = None) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def _serve(nodes: Sequence[CameraNode], endings: list[int]) -> None:
-    """Each camera has a thread, so that its frames never wait for another's. If one ends, all do."""
+def _serve(node: CameraNode, endings: list[int]) -> None:
+    """Each node has a thread, so that lanes never wait for another node or camera. If one ends, all do."""
     executor = SingleThreadedExecutor()
     try:
-        for node in nodes:
-            executor.add_node(node)
+        executor.add_node(node)
         while not endings:
-            executor.spin_once()  # The feed's timer wakes it four times a second.
-        for node in nodes:
-            node.finish()
+            executor.spin_once()  # Its timers wake it at least once a second.
+            if node.owns_feed:
+                node.feed.rest()
+        node.finish()
     finally:
         endings.append(0)
 
@@ -56,9 +56,8 @@ def run_nodes(make: Callable[[], Sequence[CameraNode]]) -> int:
         except SightlineError as error:
             print(f'sightline: {error}', file=sys.stderr)
             return 1
-        cameras = [[node for node in nodes if node.feed is feed] for feed in dict.fromkeys(n.feed for n in nodes)]
-        with ThreadPoolExecutor(len(cameras)) as pool:
-            serving = [pool.submit(_serve, camera, endings) for camera in cameras]
+        with ThreadPoolExecutor(len(nodes)) as pool:
+            serving = [pool.submit(_serve, node, endings) for node in nodes]
             while wait(serving, FLUSH_S).not_done:  # A signal's handler runs only when this thread wakes.
                 pass
         for served in serving:
