@@ -15,7 +15,7 @@ BODY_COLOUR = (230, 120, 150)
 
 def draw(picture: np.ndarray, body: EgoBody | None, alignment: Alignment | None, row: int = 0) -> None:
     if body:
-        drawing.tint(picture, body.mask, BODY_COLOUR)
+        drawing.tint(picture, body.outline.mask(drawing.size_of(picture)), BODY_COLOUR)
         for contour in body.contours:
             drawing.trace(picture, contour, (body.image_width, body.image_height), BODY_COLOUR, closed=True)
     if alignment:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sightline_core.camera import rescale, Size
-from sightline_core.frame import Frame, resize
+from sightline_core.frame import Frame
 
 Colour = tuple[int, int, int]
 GREEN, AMBER, RED, GREY, WHITE = (120, 220, 70), (40, 190, 255), (70, 70, 245), (175, 175, 175), (255, 255, 255)
@@ -23,8 +23,13 @@ def size_of(picture: np.ndarray) -> Size:
 
 
 def tint(picture: np.ndarray, mask: np.ndarray, colour: Colour, strength: float = 0.4) -> None:
-    tinted = cv2.transform(picture, np.column_stack([np.eye(3) * (1 - strength), np.multiply(colour, strength)]))
-    cv2.copyTo(tinted, (resize(mask, size_of(picture)) > 127).view(np.uint8), picture)
+    """Colour where the mask, of the picture's size, is over half."""
+    where = (mask > 127).view(np.uint8)
+    left, top, width, height = cv2.boundingRect(where)
+    if width:
+        box = np.s_[top : top + height, left : left + width]
+        mixing = np.column_stack([np.eye(3) * (1 - strength), np.multiply(colour, strength)])
+        cv2.copyTo(cv2.transform(picture[box], mixing), where[box], picture[box])
 
 
 def trace(picture: np.ndarray, points: np.ndarray, source: Size, colour: Colour, closed: bool = False) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,7 @@ class Pipeline:
         self._label_files = None if labels is None else {path.stem: path for path in pictures_in(labels)}
         self._held: deque[Outcome] = deque()
         self._early_labels: deque[Packet] = deque(maxlen=PAIRING_FRAMES)
+        self._beside = ThreadPoolExecutor(1)  # Quality needs nothing from the other two.
         self._start()
 
     def _start(self) -> None:
@@ -84,14 +86,15 @@ class Pipeline:
         if self._stills:
             self._start()
         frame = outcome.frame
+        judging = self.quality and self._beside.submit(self._judge, self.quality, outcome)
         if self.ego and (result := self.ego.process(frame) if frame else self.ego.lose_sight()):
             outcome.ego, outcome.alignment = result.ego, result.alignment
             if result.ego and self.lanes:
                 self.lanes.ego_mask = result.ego.mask
         if self.lanes:
             outcome.lanes = self.lanes.process(frame) if frame else self.lanes.lose_sight()
-        if self.quality:
-            self._judge(self.quality, outcome)
+        if judging:
+            judging.result()
         self._collect_alerts(outcome)
         self._held.append(outcome)
         if len(self._held) > (PAIRING_FRAMES if 'segmentation' in self._setup.topics else 1):
