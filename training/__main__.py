@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     add('--without', action='append', default=[], metavar='SOURCE', help='leave one source out of training')
     add('--out', type=Path, help='folder of the run, which resumes from there (default: runs/RECIPE)')
     add('--set', action='append', default=[], metavar='KEY=VALUE', help='an option of the recipe')
-    add('--steps', type=int, help="length of the run (default: the recipe's)")
+    add('--steps', type=int, help="length of the run (default: the recipe's); 0 exports --init as it is")
     add('--minutes', type=float, default=math.inf, help='hurry the schedule if need be, to end in this time')
     add('--batch-size', type=int, help="over all processes (default: the recipe's)")
     add('--init', type=Path, help='checkpoint or Sightline ONNX file to start from')
@@ -44,6 +44,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> None:
     cv2.setNumThreads(1)
+    if args.steps is not None and args.steps < (0 if args.init else 1):
+        raise ValueError('--steps must be 1 or more, or 0 with --init')
     kind = load_recipe(args.recipe)
     options = dict(option.partition('=')[::2] for option in args.set)
     if unknown := sorted(options.keys() - kind.defaults.keys()):
@@ -56,7 +58,7 @@ def _run(args: argparse.Namespace) -> None:
     on_cuda = args.device != 'cpu' and torch.cuda.is_available()
     run = Run(
         folder=args.out or Path('runs') / args.recipe,
-        steps=args.steps or recipe.steps,
+        steps=recipe.steps if args.steps is None else args.steps,
         batch_size=args.batch_size or recipe.batch_size,
         seed=args.seed,
         device=args.device,

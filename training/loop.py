@@ -121,7 +121,7 @@ def train(recipe: Recipe, run: Run) -> tuple[nn.Module, int]:
     board = SummaryWriter(str(run.folder)) if rank == 0 else None
     mixed = run.mixed_precision and _has_fast_bfloat16(device)
     bar = tqdm(batches, run.folder.name, total=run.steps, initial=done, disable=rank > 0, mininterval=2)
-    losses, step, started_s, progress = [], done, time.monotonic() - spent_s, done / run.steps
+    losses, step, started_s, progress = [], done, time.monotonic() - spent_s, done / max(run.steps, 1)
     for step, on_host in enumerate(bar, done + 1):
         batch = {name: values.to(device, non_blocking=True) for name, values in on_host.items()}
         spent_s = time.monotonic() - started_s
