@@ -1,11 +1,12 @@
 from dataclasses import replace
+import time
 
 import cv2
 from diagnostic_msgs.msg import DiagnosticArray
 import pytest
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
-from sightline_interfaces.msg import LaneArray, SegmentationQuality
+from sightline_interfaces.msg import CameraAlignment, LaneArray, SegmentationQuality
 from visualization_msgs.msg import MarkerArray
 
 from sightline_core.packets import Packet
@@ -45,6 +46,20 @@ def test_large_frames_arrive_from_a_reliable_publisher_that_starts_second(bench)
             publisher.publish(serialized(Packet.of_picture(picture, tick))[1])
             bench.until(lambda tick=tick: stamp_ns(heard[-1].header) == tick)
         assert not bench.standing('no_frames')
+
+
+def test_a_camera_that_sleeps_through_large_frames_is_still_watched(bench):
+    states, pictures = bench.listen(CameraAlignment, 'ego/alignment'), [truth.image for truth in clean_drive()]
+    publisher = bench.node.create_publisher(Image, bench.topic, 5)
+
+    def large():
+        now_ns = time.time_ns()
+        return Packet.of_picture(cv2.resize(pictures[now_ns // 10**8 % len(pictures)], (1280, 720)), now_ns)
+
+    with bench.nodes(ego={}):
+        bench.until(lambda: states and states[-1].state == 'aligned', publisher, large)
+        assert not bench.standing('no_frames')
+        bench.until(lambda: bench.standing('no_frames') and states[-1].state == 'unknown')
 
 
 def test_a_best_effort_publisher_that_gets_nothing_through_is_told_the_setting(bench):
