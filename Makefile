@@ -4,9 +4,12 @@ SHELL := /bin/bash
 .DELETE_ON_ERROR:
 .PHONY: run test lint bench setup training clean
 
-PYTHON ?= python3
+LOCKED := $(file < .python-version)
+LOCKED_PYTHON ?= python$(LOCKED)
 PIP = -m pip install --quiet --disable-pip-version-check
 ifdef ROS_DISTRO
+  # ROS is bound to its distribution's Python, whatever .python-version tells pyenv.
+  PYTHON ?= PYENV_VERSION=system python3
   VENV := .venv-$(ROS_DISTRO)
 else
   VENV := .venv
@@ -15,6 +18,12 @@ BUILT := install/.built$(VENV)
 IN_ROS := source scripts/env.sh &&
 SOURCES := $(wildcard src/*/package.xml src/*/setup.cfg src/*/weights/* src/interfaces/msg/* src/interfaces/*.txt) \
            $(wildcard launch/*.* launch/*/*.*)
+
+# An environment is made anew when its pins change, so that nothing of an earlier Python stays in it.
+define locked_venv
+@command -v $(LOCKED_PYTHON) > /dev/null || { echo '$(1) needs Python $(LOCKED): install it, or name it in LOCKED_PYTHON'; exit 1; }
+$(LOCKED_PYTHON) -m venv --clear $(1)
+endef
 
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export INPUT VEHICLE
@@ -45,10 +54,10 @@ bench: setup $(VENV)/.dev training
 setup: $(BUILT)
 training: .venv-training/.ready
 
-.venv/.ready: requirements/common.txt requirements/embedded-ros.txt
+.venv/.ready: .python-version requirements/common.txt requirements/embedded-ros.txt
 	@echo 'No ROS 2 is sourced: installing the embedded runtime, which takes a few minutes.'
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11) and "It is locked for Python 3.11: run make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(call locked_venv,.venv)
+	rm -rf build install
 	.venv/bin/python $(PIP) --no-deps -r requirements/common.txt -r requirements/embedded-ros.txt
 	.venv/bin/python scripts/relocate_ros_wheels.py
 	@touch $@
@@ -58,7 +67,7 @@ $(VENV)/.ready: pyproject.toml
 	rosdep install --from-paths src launch --ignore-src -y \
 	  --skip-keys 'python3-onnxruntime-pip python3-rosbags-pip mcap-ros2-support'
 	$(PYTHON) -m venv --system-site-packages $(VENV)
-	@# cv_bridge and the messages were compiled against the distribution's NumPy, so that one stays.
+	@# The messages were compiled against the distribution's NumPy, so that one stays.
 	$(VENV)/bin/python $(PIP) onnx onnxruntime rosbags mcap "numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')"
 	@touch $@
 endif
@@ -72,8 +81,8 @@ $(BUILT): $(VENV)/.ready $(SOURCES)
 	  --symlink-install --cmake-args -DBUILD_TESTING=OFF -DPython3_EXECUTABLE="$$(command -v python)"
 	@touch $@
 
-.venv-training/.ready: requirements/training.txt
-	$(PYTHON) -m venv .venv-training
+.venv-training/.ready: .python-version requirements/training.txt
+	$(call locked_venv,.venv-training)
 	.venv-training/bin/python $(PIP) -r requirements/training.txt
 	printf '%s\n' "$$PWD" "$$PWD"/src/*_* > "$$(.venv-training/bin/python -c 'import site; print(site.getsitepackages()[0])')/sightline.pth"
 	@touch $@

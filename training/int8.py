@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 import logging
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import onnx
@@ -14,7 +15,7 @@ from onnxruntime.quantization.shape_inference import quant_pre_process
 import torch
 from torch import nn, Tensor
 from torch.nn import functional
-from torch.nn.utils import fuse_conv_bn_weights
+from torch.nn.utils import fuse_conv_bn_eval
 
 from training.networks.mobile import MobileNet
 
@@ -31,12 +32,9 @@ class _PackedStem(nn.Module):
 
     def __init__(self, network: MobileNet) -> None:
         super().__init__()
-        conv, norm = network.stem
-        weight, bias = fuse_conv_bn_weights(
-            conv.weight, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
-        )
-        weight = weight * network.input.scale
-        bias = bias + (weight * (GREY - network.input.mean)).sum((1, 2, 3))
+        fused: Any = fuse_conv_bn_eval(*cast('Any', network.stem))
+        weight = fused.weight * network.input.scale
+        bias = fused.bias + (weight * (GREY - network.input.mean)).sum((1, 2, 3))
         # Of eight pixels in a row, the two outputs read 3 to 5 and 5 to 7.
         rows = torch.cat([functional.pad(weight.flip(1), (start, 5 - start)) for start in (3, 5)])
         self.weight = nn.Parameter(rows.unflatten(3, (2, 4)).permute(0, 4, 1, 2, 3).flatten(1, 2).contiguous())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -86,7 +87,13 @@ def _batches(recipe: Recipe, run: Run, done: int, rank: int, processes: int, pin
             list(pool.map(recipe.prepare, islice(samples, CACHED_FRAMES)))
     size = run.batch_size
     indices = (list(range(step * size + rank, (step + 1) * size, processes)) for step in range(done, run.steps))
-    return DataLoader(Examples(recipe, run.seed), batch_sampler=indices, num_workers=run.workers, pin_memory=pinned)
+    return DataLoader(
+        Examples(recipe, run.seed),
+        batch_sampler=indices,
+        num_workers=run.workers,
+        pin_memory=pinned,
+        multiprocessing_context='fork' if run.workers else None,  # Only a fork shares the prepared frames.
+    )
 
 
 def train(recipe: Recipe, run: Run) -> tuple[nn.Module, int]:
@@ -117,7 +124,9 @@ def train(recipe: Recipe, run: Run) -> tuple[nn.Module, int]:
     if processes > 1:
         distributed.init_process_group('nccl' if device.type == 'cuda' else 'gloo')
         model = DistributedDataParallel(network)
-    batches = _batches(recipe, run, done, rank, processes, device.type == 'cuda') if spent_s < 60 * run.minutes else []
+    batches: Iterable[Batch] = ()
+    if spent_s < 60 * run.minutes:
+        batches = _batches(recipe, run, done, rank, processes, device.type == 'cuda')
     board = SummaryWriter(str(run.folder)) if rank == 0 else None
     mixed = run.mixed_precision and _has_fast_bfloat16(device)
     bar = tqdm(batches, run.folder.name, total=run.steps, initial=done, disable=rank > 0, mininterval=2)

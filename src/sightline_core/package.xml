@@ -8,7 +8,6 @@
   <license>Apache-2.0</license>
 
   <exec_depend>builtin_interfaces</exec_depend>
-  <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -22,6 +21,7 @@
   <exec_depend>sightline_interfaces</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <test_depend>cv_bridge</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

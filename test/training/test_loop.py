@@ -48,6 +48,13 @@ def test_a_killed_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch):
     assert all(torch.allclose(whole[name], cut[name], atol=1e-6) for name in whole)
 
 
+def test_workers_make_the_same_examples(train, tmp_path):
+    for workers in '01':
+        assert train('seed', '--workers', workers, out=workers) == 0
+    alone, helped = (weights(tmp_path / workers / 'last.pt') for workers in '01')
+    assert all(torch.equal(alone[name], helped[name]) for name in alone)
+
+
 def test_a_run_that_is_out_of_time_ends_its_schedule_and_stays_ended(train, tmp_path):
     for _ in range(2):
         assert train('glaze', '--minutes', 1e-9, '--no-install', steps=1000) == 0

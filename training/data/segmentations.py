@@ -42,7 +42,7 @@ def spoiled_frame(
     """Draw a frame, from another viewpoint and with damage half of the time."""
     frame = load_small(draw(sources, rng, evenness=0.45))
     span = rng.uniform(0.6, 1, 2) if rng.random() < 0.55 else np.ones(2)
-    matrix = warps.random_crop(frame.size, size, tuple(span), rng, roll_deg=1.0)
+    matrix = warps.random_crop(frame.size, size, span, rng, roll_deg=1.0)
     frame = warps.warp(Labelled(frame.image, {'classes': frame.maps['classes']}), matrix, size)
     if rng.random() < 0.1:
         frame = warps.fisheye(frame, rng.uniform(0.5, 1.25))

@@ -8,6 +8,7 @@ import numpy as np
 from training.data.samples import IGNORE, Labelled
 
 Size = tuple[int, int]
+Span = tuple[float, float] | np.ndarray  # Shares of the source's width and height.
 
 
 def view(
@@ -15,7 +16,7 @@ def view(
     target: Size,
     *,
     centre: tuple[float, float] = (0.5, 0.5),
-    span: tuple[float, float] = (1.0, 1.0),
+    span: Span = (1.0, 1.0),
     roll_deg: float = 0.0,
     flip: bool = False,
 ) -> np.ndarray:
@@ -29,7 +30,7 @@ def view(
 
 
 def random_crop(
-    source: Size, target: Size, span: tuple[float, float], rng: np.random.Generator, roll_deg: float = 3.0
+    source: Size, target: Size, span: Span, rng: np.random.Generator, roll_deg: float = 3.0
 ) -> np.ndarray:
     """Return a view of the given span at a random place, mirrored half of the time."""
     x, y = 0.5 + rng.uniform(-0.5, 0.5, 2) * np.abs(1 - np.array(span))

@@ -44,7 +44,7 @@ class Ego(TaughtRecipe):
         span = rng.uniform(0.7, 1.04, 2) if rng.random() < 0.6 else np.ones(2)
         centre = 0.5 + rng.uniform(-0.5, 0.5) * (1 - span[0]), 0.5 + (0.5 - rng.random() ** 3) * (1 - span[1])
         turn, flip = rng.normal(0, roll_deg), rng.random() < 0.5
-        matrix = warps.view(frame.size, self.size, centre=centre, span=tuple(span), roll_deg=turn, flip=flip)
+        matrix = warps.view(frame.size, self.size, centre=centre, span=span, roll_deg=turn, flip=flip)
         return warps.warp(Labelled(frame.image, {'ego': frame.maps['ego']}), matrix, self.size)
 
     def _scene(self, rng: np.random.Generator, looking_down: bool = False) -> Labelled:

@@ -37,7 +37,7 @@ class Glaze(Recipe):
     def example(self, rng: np.random.Generator) -> Example:
         frame = load_small(draw(self.sources, rng, evenness=0.3))
         twice = 2 * self.size[0], 2 * self.size[1]
-        matrix = warps.random_crop(frame.size, twice, tuple(rng.uniform(0.65, 1, 2)), rng)
+        matrix = warps.random_crop(frame.size, twice, rng.uniform(0.65, 1, 2), rng)
         clean = cv2.warpAffine(frame.image, matrix[:2], twice, borderMode=cv2.BORDER_REFLECT)
         clean = damage.everyday(cv2.resize(clean, self.size, interpolation=cv2.INTER_AREA), rng, 0.15)
         image = add_glaze(clean, rng) if rng.random() < 0.65 else clean

@@ -67,7 +67,7 @@ class Lanes(TaughtRecipe):
         span = np.exp(strength * (rng.uniform(-0.35, 0.12) + rng.normal(0, 0.14, 2)))
         centre = 0.5 + strength * rng.normal(0, 0.05), 0.5 + strength * rng.normal(0.01, 0.08)
         roll_deg, flip = strength * rng.normal(0, 2.5), rng.random() < 0.5
-        matrix = warps.view(frame.size, self.size, centre=centre, span=tuple(span), roll_deg=roll_deg, flip=flip)
+        matrix = warps.view(frame.size, self.size, centre=centre, span=span, roll_deg=roll_deg, flip=flip)
         if frame.lanes and rng.random() < 0.4 * strength:
             shear, horizon = rng.normal(0, 0.55), min(lane[:, 1].min() for lane in frame.lanes)
             matrix = matrix @ np.array([[1, shear, -shear * horizon], [0, 1, 0], [0, 0, 1]])

@@ -36,7 +36,7 @@ class UNet(PaperRecipe):
 
     def example(self, rng: np.random.Generator) -> Example:
         frame = load_small(draw(self.sources, rng))
-        span, roll_deg = (1, rng.choice([1, -1])), rng.uniform(-15, 15) * (rng.random() < 0.5)
+        span, roll_deg = (1, int(rng.choice([1, -1]))), rng.uniform(-15, 15) * (rng.random() < 0.5)
         matrix = warps.view(frame.size, self.size, span=span, roll_deg=roll_deg, flip=rng.random() < 0.5)
         frame = warps.warp(frame, matrix, self.size, cv2.BORDER_CONSTANT)
         image = damage.blur(frame.image, 0.3 * rng.random(), rng) if rng.random() < 0.3 else frame.image

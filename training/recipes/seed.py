@@ -31,7 +31,7 @@ class Seed(Recipe):
         sample = draw(self.sources, rng, evenness=0.15)
         frame = load_small(sample)
         span = np.minimum(0.78 * np.exp(rng.uniform(-0.3, 0.3) + rng.normal(0, 0.08, 2)), 1.05)
-        frame = warps.warp(frame, warps.random_crop(frame.size, self.size, tuple(span), rng), self.size)
+        frame = warps.warp(frame, warps.random_crop(frame.size, self.size, span, rng), self.size)
         unlabelled = np.full(self.size[::-1], IGNORE, np.uint8)
         return {
             'image': damage.everyday(frame.image, rng),

@@ -65,12 +65,12 @@ class Segmenter(TaughtRecipe):
         ids = frame.maps['classes'] if 'classes' in frame.maps else np.full(frame.size[::-1], IGNORE, np.uint8)
         frame = Labelled(frame.image, {'classes': ids})
         span = np.minimum(0.72 * np.exp(rng.uniform(-0.35, 0.35) + rng.normal(0, 0.06, 2)), 1.05)
-        matrix = warps.random_crop(frame.size, CROP, tuple(span), rng)
+        matrix = warps.random_crop(frame.size, CROP, span, rng)
         if rare is not None and len(found := np.argwhere(ids[::4, ::4] == rare)):
             target = found[rng.integers(len(found))][::-1] * 4 / frame.size + rng.uniform(-0.35, 0.35, 2) * span
             reach = np.abs(1 - span) / 2
             centre = tuple(np.clip(target, 0.5 - reach, 0.5 + reach))
-            matrix = warps.view(frame.size, CROP, centre=centre, span=tuple(span), flip=rng.random() < 0.5)
+            matrix = warps.view(frame.size, CROP, centre=centre, span=span, flip=rng.random() < 0.5)
         frame = warps.warp(frame, matrix, CROP)
         if rng.random() < 0.05:
             frame = warps.fisheye(frame, rng.uniform(0.5, 1.1), IGNORE)

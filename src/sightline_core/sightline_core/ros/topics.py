@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -67,17 +67,11 @@ class Follower:
         return 'Its publisher sends nothing' if self._choice and self._choice[1] else LARGE_FRAMES_ADVICE
 
 
-@cache
-def _bridge() -> Any:
-    from cv_bridge import CvBridge
-
-    return CvBridge()
-
-
 def image_message(picture: np.ndarray, header: Header) -> Image:
-    message = _bridge().cv2_to_imgmsg(picture, 'mono8' if picture.ndim == 2 else 'bgr8')
-    message.header = header
-    return message
+    """Wrap grey or BGR bytes. The cv_bridge on PyPI cannot, from NumPy 2.3 on."""
+    height, width = picture.shape[:2]
+    encoding, data = 'mono8' if picture.ndim == 2 else 'bgr8', array('B', picture.tobytes())
+    return Image(header=header, height=height, width=width, encoding=encoding, step=len(data) // height, data=data)
 
 
 class ImageOutput:
