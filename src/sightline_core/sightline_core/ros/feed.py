@@ -60,7 +60,8 @@ class Feed:
         waited_s, driven_s = arrived_s - self._arrivals[0][0], frame.time_s - self._arrivals[0][1]
         if driven_s > 0:  # A bag may play faster than real time.
             idle_s = min(listener.idle_s(frame.time_s) for listener in self.listeners)
-            self._rest_until_s = arrived_s + min(idle_s * min(waited_s / driven_s, 1), LONGEST_REST_S)
+            longest_s = min(LONGEST_REST_S, self.stream.parameters.timeout_s / 2)  # Or it would pass for silence.
+            self._rest_until_s = arrived_s + min(idle_s * min(waited_s / driven_s, 1), longest_s)
 
     def _on_info(self, info: CameraInfo, kind: str) -> None:
         self.stream.set_camera_info(info)
