@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
 import os
-import threading
 import time
 import traceback
 from typing import Any, ClassVar, TypeVar
@@ -31,8 +30,9 @@ from sightline_core.ros.topics import ALERTS_QOS, ALERTS_TOPIC, MARKERS_TOPIC
 T = TypeVar('T')
 ALERT_COLOURS = {WARN: ColorRGBA(r=1.0, g=0.75, b=0.15, a=1.0), ERROR: ColorRGBA(r=1.0, g=0.25, b=0.25, a=1.0)}
 ALERT_MARKER_S = 2  # They are renewed each second, so they vanish soon after the alert or the node does.
-# Work that can wait leaves a core to the work that cannot.
-SPARE_CORES = threading.Semaphore(max(len(os.sched_getaffinity(0)) - 1, 1))
+# Work that can wait leaves a core to the work that cannot. A queue, since a busy node would retake a
+# semaphore at once and starve the others.
+SPARE_CORES = ThreadPoolExecutor(max(len(os.sched_getaffinity(0)) - 1, 1))
 
 
 class CameraNode(Node):
@@ -101,11 +101,12 @@ class CameraNode(Node):
 
     def _empty_inbox(self) -> None:
         while self._inbox:
-            if frame := self._inbox.popleft():
-                with nullcontext() if self.urgent else SPARE_CORES:
-                    self.take_frame(frame)
-            else:
+            if (frame := self._inbox.popleft()) is None:
                 self.take_blindness()
+            elif self.urgent:
+                self.take_frame(frame)
+            else:
+                SPARE_CORES.submit(self.take_frame, frame).result()
 
     def take_frame(self, frame: Frame) -> None:
         started_s = time.perf_counter()
