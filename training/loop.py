@@ -22,7 +22,7 @@ from tqdm import tqdm
 
 from training.data.samples import CACHED_FRAMES
 from training.recipe import Batch, Example, Recipe
-from training.weights import load_weights, read_checkpoint, write_checkpoint
+from training.weights import read_checkpoint, write_checkpoint
 
 SAVE_EVERY_STEPS = 200
 LOG_EVERY_STEPS = 50
@@ -118,7 +118,7 @@ def train(recipe: Recipe, run: Run) -> tuple[nn.Module, int]:
         done, spent_s = state['step'], state.get('spent_s', 0.0)
         print(f'resuming {run.folder} at step {done} of {run.steps}; for a fresh run, choose another --out')
     elif run.init:
-        load_weights(network, run.init)
+        recipe.start_from(network, run.init)
 
     model = network.train()
     if processes > 1:

@@ -14,6 +14,7 @@ import torch
 from torch import nn, Tensor
 
 from training.data.samples import load_small, Sample, Source
+from training.weights import load_weights
 
 Example = dict[str, np.ndarray]
 Batch = Mapping[str, Tensor]
@@ -58,6 +59,9 @@ class Recipe(ABC):
     @abstractmethod
     def network(self) -> nn.Module:
         """Build the network, which takes the `inputs` of a batch."""
+
+    def start_from(self, network: nn.Module, path: Path) -> None:
+        load_weights(network, path)
 
     @abstractmethod
     def example(self, rng: np.random.Generator) -> Example:

@@ -77,6 +77,15 @@ def test_training_can_start_from_a_shipped_network(train, sightline, folder, tmp
     )
 
 
+def test_a_named_opinion_replaces_that_of_the_monitor_that_is_trained_on(train, tmp_path):
+    assert train('segmenter', '--no-install', out='opinion', steps=1) == 0
+    options = f'segmenter={installed_path("segmenter")}', 'others=', f'opinion={tmp_path / "opinion/last.pt"}'
+    flags = (word for option in options for word in ('--set', option))
+    assert train('monitor', '--init', installed_path('monitor'), '--no-install', *flags, steps=1) == 0
+    held, given = weights(tmp_path / 'run/last.pt'), weights(tmp_path / 'opinion/last.pt')
+    assert torch.equal(held['opinion.head.weight'], given['head.weight'])
+
+
 def test_a_checkpoint_cannot_run_code(tmp_path):
     class Trap:
         def __reduce__(self):

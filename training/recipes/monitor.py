@@ -46,6 +46,11 @@ class Monitor(Recipe):
         load_weights(network.opinion, Path(self.options['opinion'] or self.options['segmenter']))
         return network
 
+    def start_from(self, network: nn.Module, path: Path) -> None:
+        super().start_from(network, path)
+        if self.options['opinion']:
+            load_weights(network.get_submodule('opinion'), Path(self.options['opinion']))
+
     def example(self, rng: np.random.Generator) -> Example:
         frame = spoiled_frame(self.sources, rng, FRAME_SIZE, damage.TRAINED)
         image, truth = frame.image, frame.maps['classes']
