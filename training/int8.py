@@ -81,4 +81,9 @@ def quantise(path: Path, scopes: Sequence[str], examples: Iterable[dict[str, np.
             calibrate_method=quantization.CalibrationMethod.Percentile,
             extra_options={'CalibPercentile': PERCENTILE},
         )
-    return path.read_bytes()
+    model = onnx.load(path)
+    # onnxruntime lists every domain that it knows, and an older release refuses a file that names a newer one.
+    used = [entry for entry in model.opset_import if entry.domain in {node.domain for node in model.graph.node}]
+    return bytes(
+        onnx.helper.make_model(model.graph, opset_imports=used, ir_version=model.ir_version).SerializeToString()
+    )

@@ -1,3 +1,6 @@
+import base64
+import zlib
+
 import numpy as np
 import onnx
 import pytest
@@ -20,6 +23,13 @@ def logits(network):
 def test_a_shipped_network_runs_in_8_bits_unless_told_otherwise(role):
     assert Network(installed_path(role), role).precision == 'int8'
     assert Network(installed_path(role), role, EXACT).precision == 'float32'
+
+
+@pytest.mark.parametrize('role', PACKAGES)
+def test_a_shipped_8_bit_copy_asks_for_nothing_that_an_older_onnxruntime_lacks(role):
+    stored = {entry.key: entry.value for entry in onnx.load(installed_path(role)).metadata_props}
+    copy = onnx.load_from_string(zlib.decompress(base64.b64decode(stored[INT8_KEY])))
+    assert [(entry.domain, entry.version) for entry in copy.opset_import] == [('', 17)] and copy.ir_version <= 9
 
 
 def test_a_file_with_no_8_bit_copy_opens_and_can_be_given_one(train, tmp_path):

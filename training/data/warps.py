@@ -29,9 +29,7 @@ def view(
     return matrix
 
 
-def random_crop(
-    source: Size, target: Size, span: Span, rng: np.random.Generator, roll_deg: float = 3.0
-) -> np.ndarray:
+def random_crop(source: Size, target: Size, span: Span, rng: np.random.Generator, roll_deg: float = 3.0) -> np.ndarray:
     """Return a view of the given span at a random place, mirrored half of the time."""
     x, y = 0.5 + rng.uniform(-0.5, 0.5, 2) * np.abs(1 - np.array(span))
     return view(source, target, centre=(x, y), span=span, roll_deg=rng.normal(0, roll_deg / 2), flip=rng.random() < 0.5)
