@@ -79,7 +79,7 @@ def add_body(frame: Labelled, rng: np.random.Generator, fisheye: bool, quarters:
 
 def transplant(frame: Labelled, donor: Labelled, rng: np.random.Generator) -> Labelled:
     """Put another frame's real body and lens border on this scene."""
-    span = tuple(rng.uniform(0.8, 1.0, 2))
+    span = rng.uniform(0.8, 1.0, 2)
     centre = 0.5 + rng.uniform(-0.5, 0.5) * (1 - span[0]), 1 - span[1] / 2
     matrix = warps.view(donor.size, frame.size, centre=centre, span=span, flip=rng.random() < 0.5)
     donor = warps.warp(donor, matrix, frame.size)
