@@ -53,7 +53,9 @@ def _attached(blocked: np.ndarray) -> np.ndarray:
     left, top, across, down, area = stats.T
     keep = (area > least) & ((left == 0) | (top == 0) | (left + across == width) | (top + down == height))
     keep[0] = False
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((~keep).view(np.uint8)[labels], connectivity=4)
+    free = (~keep).view(np.uint8)[labels]
+    # The default algorithm for four neighbours crashes OpenCV 4.5.5.
+    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(free, 4, cv2.CV_32S, cv2.CCL_WU)
     # The scene is the large open part. Small ones are reflections in the body.
     filled = stats[:, 4] < max(least, 0.08 * stats[1:, 4].max(initial=0))
     filled[0] = True
